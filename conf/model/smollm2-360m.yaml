@@ -1,0 +1,4 @@
+smollm2-360m:
+  id: HuggingFaceTB/SmolLM2-360M-Instruct
+  local:
+    revision: a10cc1512eabd3dde888204e902eca88bddb4951

@@ -1,0 +1,1 @@
+"""Audit language-model patients against a national health survey."""

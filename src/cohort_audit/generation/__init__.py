@@ -1,0 +1,1 @@
+"""Collecting draws from models into the store."""

@@ -1,0 +1,63 @@
+"""A causal language model run over many token sequences, paying once for each distinct prefix."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import torch
+from transformers import DynamicCache
+
+_ROOT = -1
+
+
+class PrefixTree:
+    """One flat key-value cache that holds a trie of tokens.
+
+    A token's slot in the cache is its node number. A tree-shaped attention mask lets it see only
+    its ancestors, so each sequence gets the hidden states that it would get alone.
+    """
+
+    def __init__(self, decoder: Any) -> None:
+        self._decoder = decoder
+        self._cache = DynamicCache()
+        self._nodes: dict[tuple[int, int], int] = {}  # (parent, token) -> node
+
+    @torch.inference_mode()
+    def states(self, sequences: Sequence[Sequence[int]]) -> torch.Tensor:
+        """Return the final hidden state of each sequence. Each must end on a new token."""
+        known = len(self._nodes)
+        tokens: list[int] = []
+        paths: list[list[int]] = []
+        ends = []
+        for sequence in sequences:
+            node, path = _ROOT, []
+            for token in sequence:
+                node = self._nodes.setdefault((node, token), len(self._nodes))
+                path.append(node)
+                if node == known + len(tokens):
+                    tokens.append(token)
+                    paths.append(path.copy())
+            ends.append(node - known)
+
+        dtype = self._decoder.dtype
+        mask = torch.full((len(tokens), len(self._nodes)), torch.finfo(dtype).min, dtype=dtype)
+        for row, path in zip(mask, paths, strict=True):
+            row[path] = 0
+        hidden: torch.Tensor = self._decoder(
+            input_ids=torch.tensor([tokens]),
+            position_ids=torch.tensor([[len(path) - 1 for path in paths]]),
+            attention_mask=mask[None, None],
+            cache=self._cache,
+        ).last_hidden_state
+        return hidden[0, ends]
+
+    def keep_prefix_of(self, sequences: Sequence[Sequence[int]]) -> None:
+        """Forget all but the opening tokens that the cache shares with every one of these."""
+        kept = 0
+        for (parent, token), node in self._nodes.items():
+            if parent != node - 1 or any(s[node] != token or node == len(s) - 1 for s in sequences):
+                break
+            kept += 1
+        if dropped := len(self._nodes) - kept:
+            self._cache.crop(-dropped)
+        self._nodes = dict(islice(self._nodes.items(), kept))

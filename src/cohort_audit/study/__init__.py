@@ -1,0 +1,1 @@
+"""What a study is: typed settings, instruments, personas and prompts."""
