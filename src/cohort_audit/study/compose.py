@@ -1,21 +1,129 @@
-"""Hydra's composition of `conf/`, turned into typed settings."""
+"""Hydra's composition of `conf/`, a user's YAML and overrides, turned into typed settings."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
+import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import OmegaConf
-from pydantic import TypeAdapter
+from omegaconf.errors import OmegaConfBaseException
 
+from cohort_audit.errors import InputError
 from cohort_audit.study.bundled import CONF
+from cohort_audit.study.record import validate
 from cohort_audit.study.settings import Settings
 
+Config = str | Path | Mapping[str, Any]
 
-def compose(overrides: Sequence[str] = ()) -> Settings:
-    """Apply Hydra overrides to the shipped defaults."""
+MAX_CONFIG_BYTES = 1_000_000
+# A user's block of these groups adds to the shipped one. Any other group's block replaces it,
+# or their instrument would inherit the PHQ-8's items.
+_EXTENDED_GROUPS = {"axis", "method"}
+
+
+def compose(overrides: Sequence[str] = (), config: Config | None = None) -> Settings:
+    """Layer the shipped defaults, then `config` (a YAML file or its contents), then overrides."""
+    own = _read(config)
+    parsed = [_parse(override) for override in overrides]
+    groups = {folder.name for folder in CONF.iterdir() if folder.is_dir()}
+    choices = {
+        group: f"{group}={json.dumps(own.pop(group))}"
+        for group in sorted(groups & own.keys())
+        if not isinstance(own[group], Mapping)
+    }
+    edits = []
+    for override in parsed:
+        key = override.key_or_group
+        if key in groups or key.startswith("hydra."):
+            choices[key] = str(override.input_line)
+            own.pop(key, None)
+        else:
+            edits.append(override)
+
+    tree = _compose_groups(list(choices.values()))
+    for group in (groups - _EXTENDED_GROUPS) & own.keys():
+        tree.pop(group, None)
+    _merge(tree, own)
+    for edit in edits:
+        _apply(tree, edit)
+    return validate(Settings, tree)
+
+
+def _compose_groups(choices: list[str]) -> dict[str, Any]:
+    # Hydra's own compose() needs its global state, which the calling program may be using.
     loader = ConfigLoaderImpl(create_config_search_path(str(CONF)))
-    config = loader.load_configuration("config", list(overrides), RunMode.RUN, from_shell=False)
-    tree = OmegaConf.to_container(config, resolve=False)
-    del tree["hydra"]
-    return TypeAdapter(Settings).validate_python(tree)
+    choices = [f"~{c.split('=')[0]}" if c.endswith(("=null", "=none")) else c for c in choices]
+    try:
+        config = loader.load_configuration("config", choices, RunMode.RUN, from_shell=False)
+    except MissingConfigException as error:
+        options = f" Use one of: {', '.join(error.options)}." if error.options else ""
+        raise InputError(f"There is no config '{error.missing_cfg_file}'.{options}") from error
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
+        raise InputError(f"The configs do not compose: {error}") from error
+    # Nothing is interpolated, so "${oc.env:KEY}" stays text and no secret can enter the settings.
+    tree: Any = OmegaConf.to_container(config, resolve=False)
+    return {key: value for key, value in tree.items() if key != "hydra"}
+
+
+def _read(config: Config | None) -> dict[str, Any]:
+    if config is None or isinstance(config, Mapping):
+        return dict(config or {})
+    path = Path(config)
+    try:
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise InputError(f"{path} is over {MAX_CONFIG_BYTES:,} bytes. Is it really a config?")
+        tree = yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"Cannot read the config {path}: {error}") from error
+    if not isinstance(tree, dict):
+        raise InputError(f"{path} must hold 'key: value' settings.")
+    if isinstance(survey := tree.get("reference"), dict) and isinstance(survey.get("file"), str):
+        survey["file"] = path.parent / survey["file"]
+    return tree
+
+
+def _parse(text: str) -> Override:
+    try:
+        override = OverridesParser.create().parse_overrides([text])[0]
+    except HydraException as error:
+        raise InputError(
+            f"Cannot read the override {text!r}. Write key=value, and put a value that holds "
+            """punctuation in quotes of its own: 'key="a, b"'."""
+        ) from error
+    if override.is_sweep_override():
+        raise InputError(
+            f"{text!r} lists several values. Write a list as key=[a,b], or use `sweep`."
+        )
+    return override
+
+
+def _merge(tree: dict[str, Any], changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if isinstance(value, Mapping):
+            if not isinstance(tree.get(key), dict):
+                tree[key] = {}
+            _merge(tree[key], value)
+        else:
+            tree[key] = value
+
+
+def _apply(tree: dict[str, Any], edit: Override) -> None:
+    """Set or delete one value. Unknown keys are left for validation to name."""
+    key = edit.key_or_group
+    while "." in key and key not in tree:
+        # Names such as smollm2-1.7b hold dots themselves.
+        head = next((name for name in tree if key.startswith(f"{name}.")), key.split(".")[0])
+        if not isinstance(tree.get(head), dict):
+            tree[head] = {}
+        tree, key = tree[head], key[len(head) + 1 :]
+    if edit.is_delete():
+        tree.pop(key, None)
+    else:
+        tree[key] = edit.value()

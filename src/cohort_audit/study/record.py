@@ -1,16 +1,47 @@
-"""The base of every block of settings."""
+"""Blocks of settings: frozen dataclasses that check their fields and reject unknown keys."""
 
-from typing import TypeVar, cast, dataclass_transform
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any, TypeVar, cast, dataclass_transform
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
+
+from cohort_audit.errors import InputError
 
 T = TypeVar("T")
 
-_STRICT = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+_STRICT = ConfigDict(
+    extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+)
+_KNOWN_KEYS: set[str] = set()
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(Field,))
 def record(cls: type[T]) -> type[T]:
-    """Make a frozen dataclass that checks its fields and rejects unknown keys."""
+    """Declare a block of settings."""
+    _KNOWN_KEYS.update(cls.__annotations__)
     return cast("type[T]", dataclass(cls, frozen=True, kw_only=True, config=_STRICT))
+
+
+def validate(block: type[T], tree: Any) -> T:
+    """Build a block from plain data, or say which keys are wrong."""
+    try:
+        return TypeAdapter(block).validate_python(tree)
+    except ValidationError as error:
+        raise InputError("\n".join(_complaints(error))) from None
+
+
+def _complaints(error: ValidationError) -> Iterator[str]:
+    for problem in error.errors()[:5]:
+        key = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "unexpected_keyword_argument":
+            name = str(problem["loc"][-1])
+            near = get_close_matches(name, sorted(_KNOWN_KEYS - {name}), n=1)
+            hint = f"Did you mean '{near[0]}'?" if near else "See docs/settings.md for the keys."
+            yield f"Unknown setting '{key}'. {hint}"
+        elif problem["type"] == "missing":
+            yield f"The setting '{key}' is needed. Add it."
+        else:
+            message = problem["msg"].removeprefix("Value error, ")
+            yield f"Bad setting '{key}': {message}." if key else f"Bad settings: {message}."

@@ -1,5 +1,7 @@
 """Everything that a run can be told."""
 
+from pathlib import Path
+
 from pydantic import Field
 
 from cohort_audit.study.cohorts import Axis, Cohorts
@@ -17,8 +19,13 @@ class Settings:
     title: str
     caveats: tuple[str, ...] = ()
     seed: int = Field(ge=0)
+    data: Path = Path("data")  # Where downloads are kept.
     instrument: Instrument
     axis: dict[str, Axis]
+
+    # Reading
+
+    # Analysis
 
     # Generation
     cohorts: Cohorts

@@ -1,0 +1,1 @@
+"""The workflows that join the packages. `cohort_audit` exports them."""

@@ -1,0 +1,1 @@
+"""A store, the paper's release or a user's file, read into one table of draws."""

@@ -1,0 +1,1 @@
+"""Where every number came from: pinned files, lineage, receipts and claims."""
