@@ -116,13 +116,11 @@ def _merge(tree: dict[str, Any], changes: Mapping[str, Any]) -> None:
 
 def _apply(tree: dict[str, Any], edit: Override) -> None:
     """Set or delete one value. Unknown keys are left for validation to name."""
-    key = edit.key_or_group
-    while "." in key and key not in tree:
-        # Names such as smollm2-1.7b hold dots themselves.
-        head = next((name for name in tree if key.startswith(f"{name}.")), key.split(".")[0])
-        if not isinstance(tree.get(head), dict):
-            tree[head] = {}
-        tree, key = tree[head], key[len(head) + 1 :]
+    *parents, key = edit.key_or_group.split(".")
+    for parent in parents:
+        if not isinstance(tree.get(parent), dict):
+            tree[parent] = {}
+        tree = tree[parent]
     if edit.is_delete():
         tree.pop(key, None)
     else:
