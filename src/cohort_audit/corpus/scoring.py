@@ -57,7 +57,7 @@ def reply_codes(replies: pl.Series, instrument: Instrument) -> pl.DataFrame:
         schema={**dict.fromkeys(instrument.columns, pl.Int16), "problem": pl.String},
         orient="row",
     )
-    return table[replies.replace_strict(distinct, range(len(distinct)), return_dtype=pl.UInt32)]
+    return table[replies.replace_strict(distinct, range(len(distinct))).cast(pl.UInt32)]
 
 
 def score_replies(draws: pl.DataFrame, instrument: Instrument) -> pl.DataFrame:

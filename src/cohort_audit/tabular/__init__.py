@@ -1,0 +1,7 @@
+"""Tables as users save them: CSV, TSV, Excel, Parquet, JSON Lines, SPSS, Stata and SAS."""
+
+from cohort_audit.tabular.formats import open_table, read_table
+from cohort_audit.tabular.frames import from_frame
+from cohort_audit.tabular.table import MISSING, Table
+
+__all__ = ["MISSING", "Table", "from_frame", "open_table", "read_table"]
