@@ -1,57 +1,106 @@
-"""Fills the store's missing draws from open models on this machine."""
+"""Fills one open model's missing draws on this machine."""
 
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
-from pathlib import Path
 
 import torch
+from huggingface_hub.utils import logging as hub_logging
+from transformers.utils import logging as transformers_logging
 
-from cohort_audit.generation.plan import Cell, plan
+from cohort_audit.errors import InputError
+from cohort_audit.generation.ledger import Ledger
+from cohort_audit.generation.meter import Meter
+from cohort_audit.generation.plan import Cell
+from cohort_audit.generation.records import FORMAT, LocalAttempt, Outcome
 from cohort_audit.generation.sampler import Ask, Sampler
-from cohort_audit.generation.store import Writer, records
+from cohort_audit.generation.store import Writer
 from cohort_audit.study.settings import Settings
 
 # Fewer draws starve the matrix products; more make each token attend over too long a cache.
-_BATCH = 120
+_ENOUGH_DRAWS = 120
+_MOST_DRAWS = 480
+_MOST_PROMPTS = 12
+
+Draws = list[tuple[Cell, int]]
 
 
-def generate_locally(settings: Settings, store: Path) -> None:
-    torch.set_num_threads(settings.threads)
-    done = {record["key"] for record in records(store) if record["type"] == "attempt"}
+def sample_locally(cells: Sequence[Cell], settings: Settings, ledger: Ledger, meter: Meter) -> None:
+    name = cells[0].model
     setup = {library: version(library) for library in ("torch", "transformers")}
-    for name, model in settings.model.items():
-        assert model.local
-        missing = [
-            (cell, draw)
-            for cell in plan(settings)
-            if cell.model == name
-            for draw in range(1, 2 if _temperature(cell) == 0 else settings.draws + 1)
-            if cell.key(draw) not in done
-        ]
-        if not missing:
-            continue
-        sampler = Sampler(model.id, model.local, settings.instrument)
-        writer = Writer(store, name)
-        batch: list[tuple[Cell, int]] = []
-        for position, (cell, draw) in enumerate(missing, 1):
-            batch.append((cell, draw))
-            if position < len(missing) and (
-                len(batch) < _BATCH
-                or missing[position][0].request["messages"] == cell.request["messages"]
-            ):
-                continue
-            asks = [Ask(c.request["messages"], _temperature(c), int(c.key(d), 16)) for c, d in batch]
-            for (c, d), answer in zip(batch, sampler.sample(asks), strict=True):
-                attempt = {
-                    "draw": d,
-                    "outcome": "answer",
-                    "reply": answer.reply,
-                    "off_scale": round(answer.off_scale, 4),
-                    "probabilities": answer.probabilities.round(4).tolist(),
-                }
-                writer.append(c, setup, [attempt])
-            batch = []
-        writer.close()
+    meter.say(f"Loading {name}; the first run downloads it")
+    with _libraries_hushed(settings.threads):
+        sampler = _load(name, settings)
+        with Writer(ledger.store, name, setup) as writer:
+            for batch in batches(ledger.missing_by_cell(cells)):
+                meter.show(name)
+                answers = sampler.sample([ask(cell, draw) for cell, draw in batch])
+                for (cell, draw), answer in zip(batch, answers, strict=True):
+                    attempt = LocalAttempt(
+                        format=FORMAT,
+                        key=cell.key(draw),
+                        cell=cell.id,
+                        draw=draw,
+                        outcome=Outcome.ANSWER,
+                        reply=answer.reply,
+                        off_scale=round(answer.off_scale, 4),
+                        probabilities=answer.probabilities.round(4).tolist(),
+                    )
+                    writer.append(cell, attempt)
+                meter.answered += len(batch)
 
 
-def _temperature(cell: Cell) -> float:
-    return float(cell.request.get("temperature", 1.0))
+def ask(cell: Cell, draw: int) -> Ask:
+    """A draw's key is its seed."""
+    return Ask(
+        cell.messages,
+        temperature=cell.conditions.get("temperature", 1.0),
+        top_p=cell.conditions.get("top_p", 1.0),
+        seed=int(cell.key(draw), 16),
+    )
+
+
+def batches(draws: Iterable[tuple[Cell, int]]) -> Iterator[Draws]:
+    """Group draws, parting those that share a prompt only when there are very many."""
+    batch: Draws = []
+    prompts = 0
+    for cell, draw in draws:
+        new_prompt = not batch or cell.messages != batch[-1][0].messages
+        full = len(batch) >= _ENOUGH_DRAWS or prompts >= _MOST_PROMPTS
+        if (new_prompt and full) or len(batch) >= _MOST_DRAWS:
+            yield batch
+            batch, prompts = [], 0
+        batch.append((cell, draw))
+        prompts += new_prompt
+    if batch:
+        yield batch
+
+
+def _load(name: str, settings: Settings) -> Sampler:
+    model = settings.model[name]
+    assert model.local
+    try:
+        return Sampler(model.id, model.local, settings.instrument)
+    except (OSError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(
+            f"Cannot load {model.id} at revision {model.local.revision}: {reason} "
+            "Check the id, the revision and the network; the id may also be a folder."
+        ) from error
+
+
+@contextmanager
+def _libraries_hushed(threads: int) -> Iterator[None]:
+    """Set the thread count and silence bars and warnings, and afterwards put all as it was."""
+    with ExitStack() as undo:
+        undo.enter_context(warnings.catch_warnings(action="ignore"))
+        undo.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(threads)
+        for logging in (hub_logging, transformers_logging):
+            undo.callback(logging.set_verbosity, logging.get_verbosity())
+            logging.set_verbosity(logging.CRITICAL)
+        if transformers_logging.is_progress_bar_enabled():
+            undo.callback(transformers_logging.enable_progress_bar)
+            transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        yield

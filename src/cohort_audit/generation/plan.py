@@ -5,50 +5,163 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import product
+from math import prod
 from typing import Any
 
+from cohort_audit.errors import InputError
+from cohort_audit.generation.endpoint import endpoint, runs_locally
 from cohort_audit.study.cohorts import personas
-from cohort_audit.study.models import Decoding, Model
+from cohort_audit.study.instrument import Instrument
+from cohort_audit.study.models import Model
 from cohort_audit.study.prompts import render
 from cohort_audit.study.settings import Settings
+
+MAX_CELLS = 200_000
+MAX_DRAWS = 10_000_000
+
+# A model's own parameters may not replace these, or ask for more than one plain reply.
+_RESERVED = {"endpoint", "local", "messages", "model", "n", "stream", "temperature", "top_p"}
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One request, to be answered many times. The names only label it."""
+    """One request, to be answered `draws` times. The other fields only label it."""
 
     model: str
     framing: str
     persona: str
     traits: dict[str, str]
-    request: dict[str, Any]
+    template: str  # Identifies the prompt's wording apart from the persona.
+    instruments: tuple[str, ...]
+    conditions: dict[str, Any]  # The request apart from its messages.
+    messages: list[dict[str, str]]
+    draws: int
+
+    @property
+    def request(self) -> dict[str, Any]:
+        return self.conditions | {"messages": self.messages}
 
     @cached_property
     def id(self) -> str:
-        return _digest(self.request)
+        return digest(self.request)
+
+    @property
+    def series(self) -> str:
+        """Identify the cells that differ from this one only in their prompt."""
+        return digest(self.conditions)
 
     def key(self, draw: int) -> str:
         """Identify one draw of this cell. Draws count from 1."""
-        return _digest([self.id, draw])
+        return digest([self.id, draw])
 
 
-def plan(settings: Settings) -> list[Cell]:
-    """List the study's cells, with those that share a prompt next to each other."""
-    cells = []
-    for (name, model), (framing_name, framing), persona in product(
-        settings.model.items(), settings.framing.items(), personas(settings.cohorts, settings.axis)
-    ):
-        messages = render(framing, persona, settings.axis, [settings.instrument])
-        for decoding in settings.decoding.values():
-            request = _request(model, decoding) | {"messages": messages}
-            cells.append(Cell(name, framing_name, persona.id, persona.traits, request))
+def plan(settings: Settings) -> dict[str, list[Cell]]:
+    """List each model's cells, with those that share a prompt next to each other."""
+    _refuse_if_huge(settings)
+    asked = battery(settings)
+    names = tuple(instrument.name for instrument in asked)
+    people = personas(settings.cohorts, settings.axis)
+    prompts = []
+    for name, framing in settings.framing.items():
+        template = digest([framing.system, framing.user, [_wording(i) for i in asked]])
+        prompts += [(name, template, p, render(framing, p, settings.axis, asked)) for p in people]
+    if len({str(messages) for *_, messages in prompts}) < len(prompts):
+        raise InputError(
+            "Two personas or framings have the very same prompt. Put $profile or $story in each "
+            "framing, and give each level its own wording."
+        )
+    cells = {}
+    for name, model in settings.model.items():
+        arms = [(arm, _draws(arm, settings)) for arm in _conditions(model, settings)]
+        cells[name] = [
+            Cell(name, framing, persona.id, persona.traits, template, names, arm, messages, draws)
+            for (framing, template, persona, messages), (arm, draws) in product(prompts, arms)
+        ]
+    series = [id_ for own in cells.values() for id_ in {cell.series for cell in own}]
+    if len(set(series)) < len(series):
+        raise InputError("Two of the study's models make the very same requests. Remove one.")
     return cells
 
 
-def _request(model: Model, decoding: Decoding) -> dict[str, Any]:
-    parameters = {name: value for name, value in asdict(decoding).items() if value is not None}
-    return {"model": model.id, "local": model.local and asdict(model.local), **parameters}
+def route(request: dict[str, Any]) -> str:
+    """Identify the requests that must all be served by one host."""
+    return digest([request.get(name) for name in ("endpoint", "model", "provider")])
 
 
-def _digest(value: object) -> str:
+def battery(settings: Settings) -> list[Instrument]:
+    """The instruments in the order in which they are asked."""
+    companions = [c for c in settings.companion.values() if c.name != settings.instrument.name]
+    return [settings.instrument, *companions]
+
+
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def _wording(instrument: Instrument) -> list[object]:
+    return [instrument.label, instrument.stem, list(instrument.items.values()), instrument.labels]
+
+
+def _refuse_if_huge(settings: Settings) -> None:
+    crossed = prod(map(len, settings.cohorts.grid.values()))
+    arms = prod(map(len, (settings.model, settings.framing, settings.decoding)))
+    cells = arms * (len(settings.cohorts.only) or crossed)
+    if max(crossed, cells) > MAX_CELLS or cells * settings.draws > MAX_DRAWS:
+        raise InputError(
+            f"The grid makes {crossed:,} personas, {cells:,} cells and {cells * settings.draws:,} "
+            f"draws. The limits are {MAX_CELLS:,} personas or cells and {MAX_DRAWS:,} draws. "
+            "Split the study into several runs on one store."
+        )
+
+
+def _draws(conditions: dict[str, Any], settings: Settings) -> int:
+    # The local sampler is deterministic at temperature 0. Hosted models are not.
+    return 1 if "local" in conditions and conditions.get("temperature") == 0 else settings.draws
+
+
+def _conditions(model: Model, settings: Settings) -> list[dict[str, Any]]:
+    """One request, less its messages, for each distinct decoding."""
+    shared = _set({"temperature": settings.temperature, "top_p": settings.top_p})
+    own = [_set(asdict(decoding)) for decoding in settings.decoding.values()]
+    if overruled := [name for name in shared if all(name in decoding for decoding in own)]:
+        raise InputError(f"Each decoding sets its own {overruled[0]}. Add decoding=default.")
+    samplings = {digest(shared | decoding): shared | decoding for decoding in own}.values()
+    if model.local and runs_locally(model, settings):
+        return [{"model": model.id, "local": asdict(model.local)} | each for each in samplings]
+    return [_hosted(model, sampling, settings) for sampling in samplings]
+
+
+def _hosted(model: Model, sampling: dict[str, float], settings: Settings) -> dict[str, Any]:
+    provider = endpoint(settings)
+    if reserved := sorted(_RESERVED & model.parameters.keys()):
+        raise InputError(f"Remove '{reserved[0]}' from the parameters of {model.id}.")
+    if "seed" in model.parameters:
+        raise InputError(f"Remove the seed of {model.id}: it would make all draws the same.")
+    request = _set(
+        {
+            "endpoint": provider.base_url,
+            "model": model.aliases.get(provider.name, model.id),
+            provider.token_limit: settings.max_tokens,
+            "response_format": {"type": "json_object"} if settings.json_mode else None,
+        }
+    )
+    request |= sampling | model.parameters
+    if host := settings.host or model.host:
+        if not provider.routes:
+            raise InputError(f"The provider '{provider.name}' has no hosts. Remove `host`.")
+        request["provider"] = request.get("provider", {}) | {"order": [host]}
+    if ignored := [name for name in provider.ignores if name in request]:
+        raise InputError(
+            f"{provider.name} would silently ignore '{ignored[0]}'. Remove it from the study "
+            "(json_mode=false removes response_format)."
+        )
+    if provider.max_temperature and sampling.get("temperature", 0) > provider.max_temperature:
+        raise InputError(
+            f"{provider.name} silently caps the temperature at {provider.max_temperature:g}. "
+            "Ask for no more than that."
+        )
+    return request
+
+
+def _set(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

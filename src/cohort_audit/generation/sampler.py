@@ -9,11 +9,15 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from cohort_audit.arrays import Floats
 from cohort_audit.errors import InputError
 from cohort_audit.generation.prefix_tree import PrefixTree
 from cohort_audit.study.instrument import Instrument
 from cohort_audit.study.models import LocalWeights
 from cohort_audit.study.prompts import Messages
+
+# The summed difference in next-token probabilities that rounding alone can explain.
+_AGREEMENT = {torch.float32: 1e-3, torch.bfloat16: 0.3}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Ask:
     messages: Messages
     temperature: float
     seed: int
+    top_p: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Answer:
     """A reply, with the model's probabilities (at temperature 1) along the way."""
 
     reply: str
-    probabilities: NDArray[np.float64]  # Items by codes, given that a valid code comes next.
+    probabilities: Floats  # Items by codes, given that a valid code comes next.
     off_scale: float  # The mean probability of a token that the constraint ruled out.
 
 
@@ -45,6 +50,7 @@ class Sampler:
         self._instrument = instrument
         self._opening = f'{{"{instrument.name}":['
         *self.code_tokens, self.comma = self._single_tokens([*map(str, instrument.codes), ","])
+        self._require_plain_decoder()
         self._tree = PrefixTree(self.model.get_decoder())
 
     def prompt(self, messages: Messages) -> list[int]:
@@ -62,13 +68,14 @@ class Sampler:
         prompts = {text: self.prompt(messages) for text, messages in distinct.items()}
         sequences = [prompts[str(ask.messages)].copy() for ask in asks]
         temperatures = np.array([ask.temperature for ask in asks])
+        top_ps = np.array([ask.top_p for ask in asks])
         uniforms = np.array([np.random.default_rng(ask.seed).random(items) for ask in asks])
 
         self._tree.keep_prefix_of(sequences)
         steps, choices = [], []
         for item in range(items):
             steps.append(self._code_log_probabilities(sequences))
-            choices.append(_choose(steps[-1], temperatures, uniforms[:, item]))
+            choices.append(choose(steps[-1], temperatures, top_ps, uniforms[:, item]))
             for sequence, choice in zip(sequences, choices[-1], strict=True):
                 sequence += [self.code_tokens[choice], self.comma]
 
@@ -82,18 +89,38 @@ class Sampler:
             for answer, mass in zip(codes, np.exp(np.stack(steps, axis=1)), strict=True)
         ]
 
-    def _code_log_probabilities(self, sequences: list[list[int]]) -> NDArray[np.float64]:
+    def _code_log_probabilities(self, sequences: list[list[int]]) -> Floats:
         rows: dict[tuple[int, ...], int] = {}
         row_of = [rows.setdefault(tuple(sequence), len(rows)) for sequence in sequences]
         logits = self.model.get_output_embeddings()(self._tree.states(list(rows))).float()
         return np.asarray(logits.log_softmax(-1)[:, self.code_tokens].double())[row_of]
+
+    @torch.inference_mode()
+    def _require_plain_decoder(self) -> None:
+        """Some architectures rescale their logits or keep a state that a tree mask cannot split."""
+        opening = self._encode(self._opening)
+        branches = [[*opening, token, self.comma] for token in self.code_tokens[:2]]
+        tree = PrefixTree(self.model.get_decoder())
+        tree.states([opening])
+        ours = self.model.get_output_embeddings()(tree.states(branches)).float().softmax(-1)
+        theirs = self.model(torch.tensor(branches)).logits[:, -1].float().softmax(-1)
+        if (ours - theirs).abs().sum(-1).max() > _AGREEMENT[self.model.dtype]:
+            raise InputError(
+                "Prefix sharing changes this model's probabilities, so it cannot be sampled "
+                "locally. Serve the model and use --base-url."
+            )
 
     def _single_tokens(self, texts: list[str]) -> list[int]:
         """Find each text's token, and check that neighbours in a reply do not merge."""
         opening = self._encode(self._opening)
         tokens = [self._encode(text)[-1] for text in texts]
         for code, token in zip(texts[:-1], tokens, strict=False):
-            if self._encode(f"{self._opening}{code},{code}") != [*opening, token, tokens[-1], token]:
+            if self._encode(f"{self._opening}{code},{code}") != [
+                *opening,
+                token,
+                tokens[-1],
+                token,
+            ]:
                 raise InputError(
                     f"This model's tokenizer does not keep the code {code} and the comma as single "
                     "tokens, which local sampling needs. Serve the model and use --base-url."
@@ -104,14 +131,16 @@ class Sampler:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
 
 
-def _choose(
-    log_probabilities: NDArray[np.float64],
-    temperatures: NDArray[np.float64],
-    uniforms: NDArray[np.float64],
+def choose(
+    log_probabilities: Floats, temperatures: Floats, top_ps: Floats, uniforms: Floats
 ) -> NDArray[np.intp]:
     """Invert each row's distribution function. Temperature 0 takes the likeliest code."""
     greedy = temperatures == 0
     below_best = log_probabilities - log_probabilities.max(axis=1, keepdims=True)
-    cumulative = np.exp(below_best / np.where(greedy, 1, temperatures)[:, None]).cumsum(axis=1)
+    weights = np.exp(below_best / np.where(greedy, 1, temperatures)[:, None])
+    # The nucleus holds a code if the codes that are likelier than it fall short of top_p.
+    likelier = (weights[:, None, :] * (weights[:, None, :] > weights[:, :, None])).sum(axis=2)
+    in_nucleus = likelier < top_ps[:, None] * weights.sum(axis=1, keepdims=True)
+    cumulative = (weights * in_nucleus).cumsum(axis=1)
     sampled = (cumulative <= uniforms[:, None] * cumulative[:, -1:]).sum(axis=1)
     return np.where(greedy, log_probabilities.argmax(axis=1), sampled)

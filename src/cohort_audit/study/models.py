@@ -1,6 +1,6 @@
-"""Which model answers, and how it decodes."""
+"""Which model answers, who serves it, and how it decodes."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -16,11 +16,42 @@ class LocalWeights:
 
 
 @record
+class Price:
+    """Dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+@record
 class Model:
     """A chat model."""
 
-    id: str
+    id: str = Field(min_length=1)
+    aliases: dict[str, str] = Field(default_factory=dict)  # Provider -> its own id for the model.
     local: LocalWeights | None = None
+    price: Price | None = None
+    host: str | None = None  # On a router, the host to use in place of the first that answers.
+    parameters: dict[str, Any] = Field(default_factory=dict)  # Sent as they are.
+
+
+@record
+class Provider:
+    """An OpenAI-compatible chat endpoint. The defaults describe a user's own URL."""
+
+    name: str = "custom"
+    base_url: str | None = None
+    key_env: str | None = None  # The environment variable that holds the key.
+    key_origin: str | None = None  # The only scheme and host that the key may be sent to.
+    token_limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    max_temperature: float | None = None  # Above it, the provider silently uses this.
+    ignores: tuple[str, ...] = ()  # Parameters that the provider accepts and does not apply.
+    headers: dict[str, str] = Field(default_factory=dict)
+    reports_cost: bool = False
+    routes: bool = False  # It picks among hosts, and takes OpenRouter's `provider` rules.
 
 
 @record

@@ -1,14 +1,18 @@
 """Everything that a run can be told."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
 from cohort_audit.study.cohorts import Axis, Cohorts
 from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.models import Decoding, Model
+from cohort_audit.study.models import Decoding, Model, Price, Provider
 from cohort_audit.study.prompts import Framing
 from cohort_audit.study.record import record
+from cohort_audit.study.survey import Survey
+from cohort_audit.study.method import Comparison, Method
+from cohort_audit.study.claims import Claims
 
 
 @record
@@ -26,11 +30,33 @@ class Settings:
     # Reading
 
     # Analysis
+    reference: Survey | None = None
+    comparison: Comparison | None = None
+    method: Method
+    claims: Claims | None = None
+    formats: tuple[Literal["svg", "png", "pdf", "md", "tex"], ...]  # Besides CSV and the page.
+    store: str | None = None  # The bundled generations that `reproduce` reads.
 
     # Generation
     cohorts: Cohorts
     framing: dict[str, Framing]
     decoding: dict[str, Decoding]
     model: dict[str, Model] = Field(default_factory=dict)
-    draws: int = Field(default=30, ge=1, le=100_000)
-    threads: int = Field(default=1, ge=1)
+    companion: dict[str, Instrument] = Field(default_factory=dict)  # Asked after `instrument`.
+    draws: int = Field(ge=1, le=100_000)
+    temperature: float | None = Field(ge=0)
+    top_p: float | None = Field(gt=0, le=1)
+    max_tokens: int | None = Field(ge=1)
+    json_mode: bool
+    provider: Provider | None = None
+    default_provider: Provider
+    base_url: str | None
+    host: str | None
+    price: Price | None
+    max_cost: float | None = Field(ge=0)
+    concurrency: int = Field(ge=1, le=1024)
+    attempts: int = Field(ge=1, le=100)
+    retries: int = Field(ge=0, le=100)
+    backoff: float = Field(ge=0, le=60)
+    timeout: float = Field(gt=0, le=86_400)
+    threads: int = Field(ge=1, le=1024)

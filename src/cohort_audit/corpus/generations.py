@@ -1,0 +1,202 @@
+"""A store of generations, read into one table of draws."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+
+import polars as pl
+
+from cohort_audit.corpus import arms
+from cohort_audit.corpus.corpus import COMPANION, Corpus
+from cohort_audit.corpus.scoring import occurring_axes, reply_codes, score, score_replies
+from cohort_audit.errors import InputError
+from cohort_audit.generation import store as stored
+from cohort_audit.generation.plan import Cell, battery, plan
+from cohort_audit.generation.records import REPLIED, Attempt, CellLine, Outcome
+from cohort_audit.provenance.files import sha256
+from cohort_audit.study.cohorts import Axis, Level
+from cohort_audit.study.settings import Settings
+
+NOT_COLLECTED = "not collected"
+
+_BATCH = 50_000
+_ATTEMPT = pl.Schema(
+    {
+        "cell": pl.Categorical(),
+        "draw": pl.Int64,
+        "outcome": pl.Categorical(),
+        "cause": pl.Categorical(),
+        "reply": pl.Categorical(),
+        "host": pl.Categorical(),
+        "served_model": pl.Categorical(),
+        "off_scale": pl.Float64,
+    }
+)
+_ORDER = ["arm", "model", "framing", "persona", "draw"]
+_CONSTRAINED = (
+    "Decoding was constrained for {models}: at each item the model could only choose among the "
+    "valid codes, so every answer is valid by construction."
+)
+
+Cells = Mapping[str, Cell | CellLine]
+
+
+def is_store(path: Path) -> bool:
+    return bool(stored.files(path))
+
+
+def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Corpus:
+    """Read every draw that was attempted or, if `planned`, the draws that the settings ask for."""
+    paths = stored.files(store)
+    wanted = {cell.id: cell for own in plan(settings).values() for cell in own} if planned else {}
+    described, attempts = _read(paths, wanted if planned else None)
+    name = settings.instrument.name
+    cells: Cells = wanted or {
+        id_: cell for id_, cell in described.items() if name in (cell.instruments or [name])
+    }
+    draws = _one_row_a_draw(attempts.filter(pl.col("cell").is_in(list(cells))))
+    if draws.is_empty():
+        others = sorted({other for cell in described.values() for other in cell.instruments})
+        advice = f"It asked: {', '.join(others)}. Add instrument=NAME." if others else ""
+        raise InputError(
+            f"{store} holds no {settings.instrument.label} draws"
+            f"{' of this study' if planned else ''}. {advice or 'Run `generate` first.'}"
+        )
+    if planned:
+        draws = _as_planned(draws, wanted.values())
+
+    draws = _labelled(draws, cells)
+    notes = _notes(draws, len(paths), len(described.keys() - cells.keys()))
+    local = [id_ for id_, cell in cells.items() if "local" in cell.request]
+    constrained = ", ".join(sorted({cells[id_].model for id_ in local}))
+    axes = _axes(cells, settings.axis)
+    return Corpus(
+        draws=_scored(draws.drop("cell", "served_model"), settings),
+        axes=occurring_axes(draws, axes),
+        inputs={path.name: sha256(path) for path in paths if path.exists()},
+        notes=notes,
+        # A study's own caveats already speak for its models.
+        caveats=(_CONSTRAINED.format(models=constrained),)
+        if local and not settings.caveats
+        else (),
+    )
+
+
+def _read(paths: list[Path], only: Cells | None) -> tuple[dict[str, CellLine], pl.DataFrame]:
+    cells: dict[str, CellLine] = {}
+    frames = [_ATTEMPT.to_frame()]
+    lines = (line for path in paths for line in stored.read(path))
+    kept = lines if only is None else (line for line in lines if line.cell in only)
+    while batch := list(islice(kept, _BATCH)):
+        for cell in [line for line in batch if isinstance(line, CellLine)]:
+            cells.setdefault(cell.cell, cell)
+        attempts = [line for line in batch if isinstance(line, Attempt)]
+        columns = {name: list(map(attrgetter(name), attempts)) for name in _ATTEMPT}
+        frames.append(pl.DataFrame(columns, schema=_ATTEMPT))
+    table = pl.concat(frames)
+    if undescribed := set(table["cell"].unique()) - cells.keys():
+        raise InputError(
+            f"The store has attempts at cell {min(undescribed)}, but no line that describes it. "
+            "Restore the file that was cut."
+        )
+    return cells, table
+
+
+def _one_row_a_draw(attempts: pl.DataFrame) -> pl.DataFrame:
+    """Keep a draw's answer or else, as the most telling failure, a reply before a fault."""
+    answered = pl.col("outcome") == Outcome.ANSWER.value
+    replied = pl.col("outcome").is_in([outcome.value for outcome in REPLIED])
+    return (
+        attempts.lazy()
+        .with_columns(
+            failed_attempts=(~answered).sum().over("cell", "draw"),
+            problem=pl.when(~answered).then(pl.coalesce("cause", "outcome").cast(pl.String)),
+            host=pl.when(replied).then("host"),
+        )
+        .sort(answered, replied, descending=True, maintain_order=True)
+        .unique(["cell", "draw"], keep="first", maintain_order=True)
+        .drop("outcome", "cause")
+        .collect()
+    )
+
+
+def _as_planned(draws: pl.DataFrame, cells: Iterable[Cell]) -> pl.DataFrame:
+    counts = pl.DataFrame(
+        [(cell.id, cell.draws) for cell in cells], _ATTEMPT.to_frame()[:, :2].schema, orient="row"
+    )
+    asked = counts.with_columns(draw=pl.int_ranges(1, pl.col("draw") + 1)).explode("draw")
+    absent = pl.col("failed_attempts").is_null()
+    return asked.join(draws, on=["cell", "draw"], how="left").with_columns(
+        problem=pl.when(absent).then(pl.lit(NOT_COLLECTED)).otherwise("problem"),
+        failed_attempts=pl.col("failed_attempts").fill_null(0),
+    )
+
+
+def _labelled(draws: pl.DataFrame, cells: Cells) -> pl.DataFrame:
+    """Add each row's arm, model, framing, persona, prompt and traits."""
+    # A draw that no host answered counts against a host that was asked for the same thing.
+    series = {id_: str(arms.variant(cell.request, None)) for id_, cell in cells.items()}
+    host = pl.col("host").cast(pl.String)
+    same_series = pl.col("cell").replace_strict(series, return_dtype=pl.Categorical)
+    draws = draws.with_columns(host=host.fill_null(host.min().over(same_series)))
+
+    served = draws.select("cell", "host").unique()
+    own = [cells[id_] for id_ in served["cell"]]
+    asked = [
+        arms.Asked(
+            cell.model,
+            cell.framing,
+            cell.persona,
+            cell.template,
+            "\n\n".join(message["content"] for message in cell.request["messages"]),
+            arms.variant(cell.request, at),
+        )
+        for cell, at in zip(own, served["host"], strict=True)
+    ]
+    arm, model = zip(*arms.arms_and_models(asked), strict=True)
+    axes = dict.fromkeys(axis for cell in cells.values() for axis in cell.traits)
+    labels = served.with_columns(
+        pl.Series("arm", arm),
+        pl.Series("model", model),
+        pl.Series("framing", arms.framings(asked)),
+        pl.Series("persona", [cell.persona for cell in own]),
+        pl.Series("prompt", [cell.prompt for cell in asked], pl.Categorical),
+        *(pl.Series(axis, [cell.traits.get(axis) for cell in own], pl.String) for axis in axes),
+    )
+    ranked = labels.sort(_ORDER[:-1]).with_row_index("_rank")
+    joined = draws.join(ranked, on=["cell", "host"], nulls_equal=True).sort("_rank", "draw")
+    return joined.select(*_ORDER, *axes, pl.exclude("_rank", *_ORDER, *axes))
+
+
+def _scored(draws: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    instrument, *companions = battery(settings)
+    for companion in companions:
+        scored = score(reply_codes(draws["reply"], companion), companion)
+        total = scored.select(pl.when(pl.col("problem").is_null()).then("total")).to_series()
+        draws = draws.with_columns(total.alias(COMPANION + companion.name))
+    optional = ["host", "off_scale", *(COMPANION + companion.name for companion in companions)]
+    empty = [name for name in optional if draws[name].null_count() == len(draws)]
+    return score_replies(draws.drop(empty), instrument)
+
+
+def _axes(cells: Cells, configured: Mapping[str, Axis]) -> dict[str, Axis]:
+    """The configured axes, with any axis or level that only the store knows added under its key."""
+    axes = dict(configured)
+    for name, key in sorted({trait for cell in cells.values() for trait in cell.traits.items()}):
+        axis = axes.get(name) or Axis(label=name, levels={})
+        if key not in axis.levels:
+            axes[name] = replace(axis, levels=axis.levels | {key: Level(label=key)})
+    return axes
+
+
+def _notes(draws: pl.DataFrame, files: int, cells_left_out: int) -> tuple[str, ...]:
+    notes = [f"Read {len(draws):,} draws from a store of {files} file{'s' * (files != 1)}."]
+    if cells_left_out:
+        notes.append(f"Left out {cells_left_out:,} cells that asked another instrument.")
+    builds = draws.select("model", pl.col("served_model").cast(pl.String)).drop_nulls().unique()
+    for (model,), own in builds.sort(pl.all()).group_by("model", maintain_order=True):
+        if len(own) > 1:
+            notes.append(f"{model} was served as each of: {', '.join(own['served_model'])}.")
+    return tuple(notes)

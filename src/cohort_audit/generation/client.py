@@ -1,0 +1,99 @@
+"""One call to an OpenAI-compatible chat endpoint, bounded in time and size."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from cohort_audit.generation.endpoint import api_key
+from cohort_audit.generation.records import Outcome
+from cohort_audit.generation.responses import Judge, Response, classify
+from cohort_audit.study.models import Provider
+
+MAX_RESPONSE_BYTES = 4_000_000
+
+_CONNECT_SECONDS = 15
+# Shorter keys are placeholders such as "none", which could well occur in a reply.
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A response and how it arrived."""
+
+    response: Response
+    status: int | None = None
+    body: str | None = None
+    retry_after: float | None = None
+    connected: bool = True
+
+
+class Client:
+    """Sends requests from any thread over a pool of kept connections."""
+
+    def __init__(self, provider: Provider, judge: Judge, timeout: float, connections: int) -> None:
+        self._judge = judge
+        self._timeout = timeout
+        self._key = api_key(provider)
+        url = f"{provider.base_url}/chat/completions"
+        headers = {**requests.utils.default_headers(), **provider.headers}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        self._template = requests.Request("POST", url, headers, json={}).prepare()
+        # An adapter, unlike a session, follows no redirect, reads no .netrc and keeps no cookie,
+        # so the key reaches this URL alone and one draw tells the server nothing of another.
+        self._adapter = HTTPAdapter(pool_connections=1, pool_maxsize=connections)
+        with requests.Session() as session:
+            self._options: Any = session.merge_environment_settings(url, {}, True, None, None)
+
+    def close(self) -> None:
+        self._adapter.close()
+
+    def call(self, payload: dict[str, Any]) -> Exchange:
+        request = self._template.copy()
+        request.prepare_body(msgspec.json.encode(payload), None)
+        deadline = time.monotonic() + self._timeout
+        timeout = (min(_CONNECT_SECONDS, self._timeout), self._timeout)
+        try:
+            with self._adapter.send(request, timeout=timeout, **self._options) as http:
+                body = self._redact(_read(http.raw, deadline).decode(errors="replace"))
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            # Requests wraps a failure to connect, and no later one, in MaxRetryError.
+            inner = error.args[0] if error.args else None
+            unreachable = isinstance(inner, urllib3.exceptions.MaxRetryError)
+            cause = self._redact(str(getattr(inner, "reason", error)))
+            return Exchange(Response(Outcome.TRANSPORT, cause), connected=not unreachable)
+        response = classify(http.status_code, http.headers, body, self._judge)
+        return Exchange(response, http.status_code, body, _seconds(http.headers.get("Retry-After")))
+
+    def _redact(self, text: str) -> str:
+        if self._key and len(self._key) >= _SHORTEST_SECRET:
+            return text.replace(self._key, "[key]")
+        return text
+
+
+def _read(raw: urllib3.BaseHTTPResponse, deadline: float) -> bytearray:
+    """Read a body against the clock, since keep-alive bytes reset the socket's own timeout."""
+    body = bytearray()
+    while chunk := raw.read1(1 << 16, decode_content=True):
+        body += chunk
+        if len(body) > MAX_RESPONSE_BYTES:
+            raise ConnectionError(f"the response is over {MAX_RESPONSE_BYTES:,} bytes")
+        if time.monotonic() > deadline and not raw.closed:
+            raise TimeoutError("the response took longer than `timeout`")
+    return body
+
+
+def _seconds(retry_after: str | None) -> float | None:
+    if retry_after is None:
+        return None
+    with suppress(ValueError):
+        return max(0.0, float(retry_after))
+    with suppress(urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        return urllib3.Retry().parse_retry_after(retry_after)
+    return None

@@ -1,0 +1,139 @@
+"""A study's plan set against a store: what is lacking, what it would cost, and collecting it."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from cohort_audit.errors import InputError
+from cohort_audit.generation.costs import expected_cost
+from cohort_audit.generation.endpoint import api_key, endpoint, price_of, runs_locally
+from cohort_audit.generation.ledger import Ledger
+from cohort_audit.generation.meter import Meter
+from cohort_audit.generation.plan import battery, plan
+from cohort_audit.generation.responses import Judge
+from cohort_audit.generation.store import claim
+from cohort_audit.generation.summary import Generation, model_coverage
+from cohort_audit.provenance.files import Say
+from cohort_audit.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class Need:
+    """The draws that one model lacks, and their likely cost if it can be told."""
+
+    model: str
+    where: str | None  # The endpoint, or None for this machine.
+    planned: int
+    missing: int
+    cost: float | None
+    basis: str
+
+
+class Experiment:
+    """Making one reads the store, and neither writes nor calls anything."""
+
+    def __init__(self, settings: Settings, store: Path) -> None:
+        if not settings.model:
+            raise InputError("No model is named. Add --model NAME, or name a study that has some.")
+        if store.exists() and not store.is_dir():
+            raise InputError(f"The store {store} is a file. Name a folder with --store.")
+        self.settings, self.store = settings, store
+        self.cells = plan(settings)
+        if not all(self.cells.values()):
+            raise InputError("The study has no cells. Give it a framing, a decoding and personas.")
+        self._ledger = Ledger(store, (cell for own in self.cells.values() for cell in own))
+
+    def needs(self) -> list[Need]:
+        return [self._need(model) for model in self.cells]
+
+    def check(self) -> list[str]:
+        """Refuse what would fail or overspend partway through, and return any cautions."""
+        lacking = [model for model, own in self.cells.items() if self._ledger.count_missing(own)]
+        hosted = [model for model in lacking if not self._is_local(model)]
+        if len(hosted) < len(lacking):
+            self._check_local()
+        if not hosted:
+            return []
+        provider = endpoint(self.settings)
+        api_key(provider)
+        unpriced = ", ".join(model for model in hosted if not price_of(model, self.settings))
+        if provider.reports_cost or not unpriced:
+            return []
+        blind = f"No price is set for {unpriced}, and {provider.base_url} may report no cost"
+        remedy = "Add price.input=X price.output=Y in dollars for a million tokens"
+        if provider.key_env and self.settings.max_cost is not None:
+            raise InputError(f"{blind}, so max_cost could not work. {remedy}, or max_cost=null.")
+        return [f"{blind}. If it charges, no cap may hold. {remedy} to count the spend."]
+
+    def collect(self, judge: Judge, say: Say) -> Generation:
+        """Add the missing draws, one model after another."""
+        ledger = self._ledger
+        meter = Meter(say, wanted=sum(map(ledger.count_missing, self.cells.values())))
+        stopped = None
+        for model, cells in self.cells.items():
+            if stopped or not ledger.count_missing(cells):
+                continue
+            with claim(self.store, {cell.series for cell in cells}, say):
+                ledger.refresh()  # Another run may have bought some while this one waited.
+                if ledger.count_missing(cells):
+                    stopped = self._fill(model, meter, judge)
+            ledger.refresh()
+        return Generation(
+            store=self.store,
+            models={model: model_coverage(cells, ledger) for model, cells in self.cells.items()},
+            added=meter.answered,
+            calls=meter.calls,
+            spent=meter.spent,
+            uncosted=meter.uncosted,
+            stopped=stopped,
+        )
+
+    def _fill(self, model: str, meter: Meter, judge: Judge) -> str | None:
+        # Imported late: a finished store needs neither torch nor requests.
+        if self._is_local(model):
+            from cohort_audit.generation.local import sample_locally
+
+            sample_locally(self.cells[model], self.settings, self._ledger, meter)
+            return None
+        from cohort_audit.generation.hosted import ask_hosted
+
+        return ask_hosted(self.cells[model], self.settings, self._ledger, meter, judge)
+
+    def _is_local(self, model: str) -> bool:
+        return runs_locally(self.settings.model[model], self.settings)
+
+    def _check_local(self) -> None:
+        if len(battery(self.settings)) > 1:
+            raise InputError(
+                "The local sampler answers one instrument at a time. Remove the companions with "
+                "~companion, or serve the model and use --base-url."
+            )
+        if absent := [name for name in ("torch", "transformers") if not find_spec(name)]:
+            raise InputError(
+                f"Open models need {' and '.join(absent)}. Install the `local` extra "
+                "(docs/open-models.md), or serve the model and use --base-url."
+            )
+
+    def _need(self, model: str) -> Need:
+        cells = self.cells[model]
+        tallies = [self._ledger.tallies[cell.id] for cell in cells]
+        answers = sum(tally.answered.bit_count() for tally in tallies)
+        each: float | None
+        if self._is_local(model):
+            each, basis = 0, "runs on this machine"
+        elif answers and any(tally.costed for tally in tallies):
+            each, basis = sum(tally.cost for tally in tallies) / answers, "from the stored calls"
+        elif price := price_of(model, self.settings):
+            each = expected_cost(cells, battery(self.settings), price)
+            basis = "from its price, before any reasoning or retries"
+        else:
+            each, basis = None, "set price.input and price.output, or run draws=1 first"
+        missing = self._ledger.count_missing(cells)
+        return Need(
+            model=model,
+            where=cells[0].conditions.get("endpoint"),
+            planned=sum(cell.draws for cell in cells),
+            missing=missing,
+            cost=each and each * missing,
+            basis=basis,
+        )

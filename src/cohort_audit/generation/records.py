@@ -1,0 +1,88 @@
+"""The lines of the store, as docs/store.md describes them."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+FORMAT = 1
+
+
+class Outcome(StrEnum):
+    """What came of one attempt."""
+
+    ANSWER = "answer"
+    # The model replied, but not usably.
+    INVALID = "invalid"
+    REFUSAL = "refusal"
+    EMPTY = "empty"
+    CUT = "cut"
+    # The network or the provider failed, which says nothing about the model.
+    TRANSPORT = "transport"
+    THROTTLED = "throttled"
+    SERVER_ERROR = "server_error"
+    ERROR_IN_200 = "error_in_200"
+    WRONG_HOST = "wrong_host"
+    CACHED = "cached"
+    # No call can succeed until the user acts.
+    NO_CREDIT = "no_credit"
+    BAD_KEY = "bad_key"
+    REJECTED = "rejected"
+
+
+UNUSABLE = frozenset({Outcome.INVALID, Outcome.REFUSAL, Outcome.EMPTY, Outcome.CUT})
+REPLIED = UNUSABLE | {Outcome.ANSWER}
+
+
+class Line(Struct, tag_field="type", kw_only=True, omit_defaults=True, gc=False):
+    """What every line holds."""
+
+    format: Annotated[int, Meta(ge=FORMAT, le=FORMAT)]
+
+
+class CellLine(Line, tag="cell", kw_only=True):
+    """A request and its labels. It precedes the cell's attempts in each file that has any."""
+
+    cell: str
+    model: str
+    framing: str
+    persona: str
+    traits: dict[str, str]
+    request: dict[str, Any]
+    setup: dict[str, str]
+    template: str | None = None
+    instruments: tuple[str, ...] = ()
+
+
+class Attempt(Line, tag="attempt", kw_only=True):
+    """One try at one draw. Readers decode only these fields, and skip the bulky rest."""
+
+    key: str
+    cell: str
+    draw: Annotated[int, Meta(ge=1, le=100_000)]
+    outcome: Outcome
+    reply: str | None = None
+    cause: str | None = None
+    host: str | None = None
+    served_model: str | None = None
+    cost: float | None = None
+    off_scale: float | None = None
+
+
+class LocalAttempt(Attempt, tag="attempt", kw_only=True):
+    """A draw of the local sampler."""
+
+    probabilities: list[list[float]]
+
+
+class HostedAttempt(Attempt, tag="attempt", kw_only=True):
+    """A call to an endpoint."""
+
+    time: str
+    seconds: float
+    routing: dict[str, Any] | None = None
+    status: int | None = None
+    finish_reason: str | None = None
+    fingerprint: str | None = None
+    usage: dict[str, Any] | None = None
+    body: str | None = None
