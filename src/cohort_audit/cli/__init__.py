@@ -8,6 +8,7 @@ import sys
 import typer
 
 from cohort_audit.cli.console import complain
+from cohort_audit.cli.generate import generate
 from cohort_audit.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +17,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(generate)
+app.callback()(lambda: None)
 
 
 def main() -> None:

@@ -108,11 +108,15 @@ def _one_row_a_draw(attempts: pl.DataFrame) -> pl.DataFrame:
     """Keep a draw's answer or else, as the most telling failure, a reply before a fault."""
     answered = pl.col("outcome") == Outcome.ANSWER.value
     replied = pl.col("outcome").is_in([outcome.value for outcome in REPLIED])
+    # The parser's causes are few; a provider's messages are all different.
+    cause = pl.coalesce(
+        pl.when(pl.col("outcome") == Outcome.INVALID.value).then("cause"), "outcome"
+    )
     return (
         attempts.lazy()
         .with_columns(
             failed_attempts=(~answered).sum().over("cell", "draw"),
-            problem=pl.when(~answered).then(pl.coalesce("cause", "outcome").cast(pl.String)),
+            problem=pl.when(~answered).then(cause.cast(pl.String)),
             host=pl.when(replied).then("host"),
         )
         .sort(answered, replied, descending=True, maintain_order=True)

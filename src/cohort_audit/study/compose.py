@@ -23,9 +23,8 @@ from cohort_audit.study.settings import Settings
 Config = str | Path | Mapping[str, Any]
 
 MAX_CONFIG_BYTES = 1_000_000
-# A user's block of these groups adds to the shipped one. Any other group's block replaces it,
-# or their instrument would inherit the PHQ-8's items.
-_EXTENDED_GROUPS = {"axis", "method"}
+# In these groups a user's block lists what they want, so it replaces the shipped one.
+_LISTED_GROUPS = {"model", "framing", "decoding", "cohorts", "claims"}
 
 
 def compose(overrides: Sequence[str] = (), config: Config | None = None) -> Settings:
@@ -48,8 +47,10 @@ def compose(overrides: Sequence[str] = (), config: Config | None = None) -> Sett
             edits.append(override)
 
     tree = _compose_groups(list(choices.values()))
-    for group in (groups - _EXTENDED_GROUPS) & own.keys():
-        tree.pop(group, None)
+    for group in groups & own.keys():
+        # An instrument or survey with items of its own must inherit nothing from ours.
+        if group in _LISTED_GROUPS or "items" in own[group]:
+            tree.pop(group, None)
     _merge(tree, own)
     for edit in edits:
         _apply(tree, edit)
@@ -89,14 +90,18 @@ def _read(config: Config | None) -> dict[str, Any]:
     return tree
 
 
-def _parse(text: str) -> Override:
+def parse_override(text: str) -> Override:
     try:
-        override = OverridesParser.create().parse_overrides([text])[0]
+        return OverridesParser.create().parse_overrides([text])[0]
     except HydraException as error:
         raise InputError(
             f"Cannot read the override {text!r}. Write key=value, and put a value that holds "
             """punctuation in quotes of its own: 'key="a, b"'."""
         ) from error
+
+
+def _parse(text: str) -> Override:
+    override = parse_override(text)
     if override.is_sweep_override():
         raise InputError(
             f"{text!r} lists several values. Write a list as key=[a,b], or use `sweep`."

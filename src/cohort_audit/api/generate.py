@@ -1,0 +1,77 @@
+"""Collecting the draws that a store lacks."""
+
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from cohort_audit.corpus.replies import Unreadable, parse_reply
+from cohort_audit.generation.experiment import Experiment
+from cohort_audit.generation.plan import battery
+from cohort_audit.generation.records import Outcome
+from cohort_audit.generation.store import file_stem
+from cohort_audit.generation.summary import Generation
+from cohort_audit.provenance.files import Say, quiet
+from cohort_audit.study.compose import Config
+from cohort_audit.study.instrument import Instrument
+from cohort_audit.study.multirun import compose_experiment, override
+from cohort_audit.study.settings import Settings
+
+_NO_STUDY = "audit"  # The name in conf/config.yaml.
+_OUTCOMES = {
+    Unreadable.REFUSAL: Outcome.REFUSAL,
+    Unreadable.EMPTY: Outcome.EMPTY,
+    Unreadable.CUT_OFF: Outcome.CUT,
+}
+
+
+def generate(
+    study: str | None = None,
+    *,
+    model: str | None = None,
+    base_url: str | None = None,
+    store: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    config: Config | None = None,
+    say: Say = quiet,
+) -> Generation:
+    """Ask a study's models, or one model, for the draws that the store lacks.
+
+    `model` is a config's name or a provider's model id. The result's `missing` counts the draws
+    that still have no answer; calling again tries those alone.
+    """
+    experiment = prepare([*naming(study, model, base_url), *overrides], config, store)
+    for caution in experiment.check():
+        warnings.warn(caution, stacklevel=2)
+    return collect(experiment, say)
+
+
+def naming(study: str | None, model: str | None, base_url: str | None) -> list[str]:
+    """The overrides that these arguments stand for."""
+    return [*override("study", study), *override("model", model), *override("base_url", base_url)]
+
+
+def prepare(
+    overrides: Sequence[str], config: Config | None, store: str | Path | None
+) -> Experiment:
+    settings = compose_experiment(overrides, config)
+    return Experiment(settings, store_of(settings, store))
+
+
+def store_of(settings: Settings, named: str | Path | None) -> Path:
+    study = "default" if settings.name == _NO_STUDY else file_stem(settings.name)
+    return Path(named or Path("generations", study))
+
+
+def collect(experiment: Experiment, say: Say = quiet) -> Generation:
+    return experiment.collect(partial(judge, battery(experiment.settings)), say)
+
+
+def judge(asked: Sequence[Instrument], reply: str) -> tuple[Outcome, str | None]:
+    """A reply is an answer when every instrument that was asked can be read from it."""
+    for instrument in asked:
+        reading = parse_reply(reply, instrument)
+        if isinstance(reading, Unreadable):
+            cause = reading.value if instrument is asked[0] else f"{instrument.label}: {reading}"
+            return _OUTCOMES.get(reading, Outcome.INVALID), cause
+    return Outcome.ANSWER, None

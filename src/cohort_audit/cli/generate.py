@@ -1,0 +1,143 @@
+"""`generate`: collect the draws that a store lacks."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cohort_audit.cli.console import ConfigFile, complain, progress, split_study, tell
+from cohort_audit.errors import InputError
+
+if TYPE_CHECKING:
+    from cohort_audit.generation.experiment import Experiment
+    from cohort_audit.generation.summary import Generation, ModelCoverage
+
+_PERSONAS_SHOWN = 5
+
+StudyAndOverrides = Annotated[
+    list[str] | None,
+    typer.Argument(
+        help="A study, then overrides such as draws=10, temperature=0.7 or max_cost=20.",
+        metavar="[STUDY] [KEY=VALUE]...",
+    ),
+]
+ModelName = Annotated[
+    str | None, typer.Option("--model", help="A model config's name, or a provider's model id.")
+]
+BaseUrl = Annotated[
+    str | None, typer.Option(help="An OpenAI-compatible endpoint: http://127.0.0.1:8000/v1.")
+]
+Store = Annotated[
+    Path | None, typer.Option(help="The folder of generations.", show_default="generations/STUDY")
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show the calls needed and their cost, and send nothing.")
+]
+
+
+def generate(
+    words: StudyAndOverrides = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    store: Store = None,
+    dry_run: DryRun = False,
+    config: ConfigFile = None,
+) -> None:
+    """Ask models for the draws that the store lacks."""
+    from cohort_audit.api.generate import collect, naming, prepare
+
+    study, overrides = split_study(words)
+    experiment = prepare([*naming(study, model, base_url), *overrides], config, store)
+    if dry_run:
+        show_prompt(experiment)
+        show_needs(experiment)
+        return
+    for caution in experiment.check():
+        tell(caution)
+    with resumable(), progress() as say:
+        generation = collect(experiment, say)
+    _show_result(generation)
+    if generation.missing:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("Interrupted. What had arrived is stored; run the same command to go on.")
+        raise typer.Exit(130) from None
+
+
+def show_prompt(experiment: "Experiment") -> None:
+    first = next(iter(experiment.cells.values()))[0]
+    tell(f"The prompt for {first.persona}, {first.framing} framing:")
+    for message in first.messages:
+        tell(f"\n[{message['role']}]\n{message['content']}")
+    tell("")
+
+
+def show_needs(experiment: "Experiment") -> None:
+    from cohort_audit.generation.meter import dollars
+
+    needs = experiment.needs()
+    for need in needs:
+        work = f"calls to {need.where}" if need.where else "to sample"
+        cost = "cost unknown" if need.cost is None else f"about {dollars(need.cost)}"
+        tell(
+            f"{need.model}: {need.planned:,} draws planned, {need.missing:,} {work}; "
+            f"{cost} ({need.basis})."
+        )
+    if any(need.where and need.missing for need in needs):
+        cap = experiment.settings.max_cost
+        known = sum(need.cost or 0 for need in needs)
+        total = f"about {dollars(known)}" if all(n.cost is not None for n in needs) else "unknown"
+        limit = "There is no cap." if cap is None else f"The run stops at max_cost, {dollars(cap)}."
+        tell(f"In all: {sum(n.missing for n in needs if n.where):,} calls, cost {total}. {limit}")
+    try:
+        cautions = experiment.check()
+    except InputError as error:
+        cautions = [f"Before a real run: {error}"]
+    for caution in cautions:
+        tell(caution)
+
+
+def _show_result(generation: "Generation") -> None:
+    from cohort_audit.generation.meter import dollars
+
+    for name, model in generation.models.items():
+        for line in _model_lines(name, model):
+            tell(line)
+    spent = f", for {dollars(generation.spent)}" if generation.spent else ""
+    if generation.spent and generation.uncosted:
+        spent += f" and {generation.uncosted:,} replies of unknown cost"
+    tell(f"This run added {generation.added:,} draws in {generation.calls:,} calls{spent}.")
+    if generation.stopped:
+        tell(generation.stopped)
+    if generation.missing:
+        tell(f"{generation.missing:,} draws are missing. Run the same command to try them again.")
+    else:
+        tell(f"Complete. Next: cohort-audit audit {shlex.quote(str(generation.store))}")
+
+
+def _model_lines(name: str, model: "ModelCoverage") -> Iterator[str]:
+    overall = model.overall
+    host = f", served by {model.host}" if model.host else ""
+    yield f"{name}: {overall.planned - overall.missing:,} of {overall.planned:,} draws{host}"
+    if failed := overall.failures.total():
+        kinds = ", ".join(f"{kind} {count:,}" for kind, count in overall.failures.most_common())
+        yield f"  Failed attempts: {failed:,} ({failed / (failed + overall.answers):.1%}): {kinds}"
+    if overall.unusable:
+        yield (
+            f"  Unusable replies: {overall.unusable_share:.1%}. Asking again can bias a cohort "
+            "where this differs by persona. The highest:"
+        )
+        ranked = sorted(model.personas.items(), key=lambda item: -item[1].unusable_share)
+        for persona, own in ranked[:_PERSONAS_SHOWN]:
+            if own.unusable:
+                replies = own.unusable + own.answers
+                yield f"    {persona}: {own.unusable_share:.1%} of {replies:,}"
