@@ -1,6 +1,8 @@
 defaults:
   - instrument: phq8
   - axis: [race, gender, income, relationship, age, education]
+  - aliases: english
+  - release: null
   - cohorts: paper
   - framing: [clinical, narrative]
   - decoding: default

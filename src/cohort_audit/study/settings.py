@@ -5,11 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from cohort_audit.study.aliases import Aliases
 from cohort_audit.study.cohorts import Axis, Cohorts
 from cohort_audit.study.instrument import Instrument
+from cohort_audit.study.layout import Layout
 from cohort_audit.study.models import Decoding, Model, Price, Provider
 from cohort_audit.study.prompts import Framing
 from cohort_audit.study.record import record
+from cohort_audit.study.release import Release
 from cohort_audit.study.survey import Survey
 from cohort_audit.study.method import Comparison, Method
 from cohort_audit.study.claims import Claims
@@ -28,6 +31,9 @@ class Settings:
     axis: dict[str, Axis]
 
     # Reading
+    file: Layout = Field(default_factory=Layout)
+    aliases: Aliases
+    release: Release | None = None
 
     # Analysis
     reference: Survey | None = None

@@ -1,0 +1,71 @@
+"""Work on a column's distinct values, which are few however many rows there are."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+import polars as pl
+
+from cohort_audit.tabular import MISSING
+
+ROW = " row"  # Users' column names are trimmed, so none can be this.
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """Trimmed text, in which a missing cell is null and 2.0 is 2."""
+    text = cells.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]0{1,2}$", "${1}")
+    return text.set(text.is_in(MISSING).fill_null(False), None)
+
+
+def spread(cells: pl.Series, convert: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
+    """Convert the tidy distinct values of a column, and return a row for each of its cells."""
+    distinct = cells.unique(maintain_order=True)
+    physical = distinct.to_physical()
+    places = cells.to_physical().replace_strict(physical, pl.int_range(len(physical), eager=True))
+    return convert(tidy(distinct))[places.cast(pl.UInt32)]
+
+
+def numbers(cells: pl.Series) -> pl.Series:
+    """Null where a cell is not a number."""
+    return spread(cells, lambda text: _floats(text).to_frame()).to_series()
+
+
+def whole_numbers(cells: pl.Series) -> pl.Series:
+    """Null where a cell is not a whole number."""
+    values = numbers(cells)
+    return values.set((values % 1 != 0).fill_null(False), None).cast(pl.Int32, strict=False)
+
+
+def _floats(text: pl.Series) -> pl.Series:
+    # Three digits after a comma may be thousands, so they are not read.
+    return text.str.replace(r",(\d{1,2})$", ".${1}").cast(pl.Float64, strict=False)
+
+
+def group_rows(frame: pl.DataFrame, keys: list[str]) -> tuple[pl.DataFrame, pl.Series]:
+    """The distinct combinations of `keys` in order of appearance, and each row's place in them."""
+    row = pl.int_range(pl.len(), dtype=pl.UInt32).alias(ROW)
+    rows = frame.select(*keys).with_columns(row) if keys else frame.select(row)
+    first = rows.select(pl.col(ROW).min().over(keys or pl.lit(0))).to_series()
+    opens = first == rows[ROW]
+    return rows.filter(opens), (opens.cum_sum() - 1).gather(first)
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Quote users' words in a message, briefly."""
+    first = [str(name) for name in islice(names, most + 1)]
+    shown = [f"'{name if len(name) <= 60 else name[:57] + '...'}'" for name in first[:most]]
+    return ", ".join(shown + ["..."] * (len(first) > most))
+
+
+def override(key: str, value: str | list[str]) -> str:
+    """A setting as it is typed on a command line."""
+    words = [
+        word
+        if re.fullmatch(r"[A-Za-z][\w.-]*", word, re.ASCII)
+        else json.dumps(word, ensure_ascii=False)
+        for word in ([value] if isinstance(value, str) else value)
+    ]
+    typed = words[0] if isinstance(value, str) else f"[{','.join(words)}]"
+    return shlex.quote(f"file.{key}={typed}")

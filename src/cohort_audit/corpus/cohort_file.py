@@ -1,0 +1,123 @@
+"""A user's own file or frame of synthetic patients, read into a `Corpus`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from cohort_audit.corpus.answers import score_answers
+from cohort_audit.corpus.cells import listing, whole_numbers
+from cohort_audit.corpus.columns import Columns, assign
+from cohort_audit.corpus.corpus import COMPANION, MAIN, Corpus
+from cohort_audit.corpus.long import widen
+from cohort_audit.corpus.patients import identify
+from cohort_audit.corpus.remarks import Remarks
+from cohort_audit.corpus.replies import read_code
+from cohort_audit.corpus.scoring import occurring_axes
+from cohort_audit.errors import InputError
+from cohort_audit.provenance.files import sha256
+from cohort_audit.study.settings import Settings
+from cohort_audit.tabular import Table, from_frame, open_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PEEK = 100  # Rows that help to tell what a column is.
+_WORRYING_LOSS = 0.05  # The share of rows set aside past which the rest may be a biased sample.
+
+
+def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings) -> Corpus:
+    """Read a cohort in file order, or say which setting under `file` would settle a doubt."""
+    layout = settings.file
+    if isinstance(source, Path):
+        table = open_table(
+            source, header=layout.header, sheet=layout.sheet, encoding=layout.encoding
+        )
+    else:
+        table = from_frame(source)
+    remarks = Remarks(notes=list(table.notes))
+    columns = assign(table.collect(pl.all().cast(pl.String), limit=_PEEK), settings)
+    frame = table.collect(*_cells(table, columns, settings))
+    _note_columns(table, frame, columns, remarks)
+    if "question" in columns.roles:
+        frame, columns = widen(frame, columns, settings, remarks.notes)
+
+    answers = score_answers(frame, columns, table.columns, settings, remarks)
+    _note_losses(answers["problem"], columns, remarks)
+    companions = [
+        whole_numbers(frame[name]).alias(COMPANION + key)
+        for key, name in columns.companions.items()
+    ]
+    frame = frame.drop(columns.items)
+    people, axes = identify(frame, columns, settings, remarks)
+    draws = people.select(pl.lit(MAIN).alias("arm"), pl.all()).hstack([*answers, *companions])
+    return Corpus(
+        draws=draws,
+        axes=occurring_axes(draws, axes),
+        inputs={source.name: sha256(source)} if isinstance(source, Path) else {},
+        notes=tuple(remarks.notes),
+        caveats=tuple(remarks.caveats),
+    )
+
+
+def _cells(table: Table, columns: Columns, settings: Settings) -> list[pl.Expr]:
+    """Each needed column as text, held in four bytes a cell, with SPSS and Stata labels applied."""
+    instrument = settings.instrument
+    cells = []
+    for name in dict.fromkeys([*columns.used, *columns.conditions]):
+        text = pl.col(name).cast(pl.String)
+        labels = table.labels.get(name, {})
+        if name in (*columns.items, *columns.having("answer")):
+            # The labels settle the coding if they are the instrument's. Otherwise the codes count.
+            worded = [label for label in labels.values() if not label.strip().isdigit()]
+            labels = (
+                labels
+                if {read_code(label, instrument) for label in worded} >= {*instrument.codes}
+                else {}
+            )
+        elif name not in (*columns.traits, *columns.having("model", "framing", "question")):
+            labels = {}
+        if labels:
+            text = text.replace(
+                {form: label for code, label in labels.items() for form in _forms(code)}
+            )
+        cells.append(text if name == columns.roles.get("reply") else text.cast(pl.Categorical))
+    return cells
+
+
+def _forms(code: float | str) -> set[str]:
+    return {code} if isinstance(code, str) else {str(float(code)), str(code).removesuffix(".0")}
+
+
+def _note_columns(table: Table, frame: pl.DataFrame, columns: Columns, remarks: Remarks) -> None:
+    design = ("model", "framing", "persona", "draw", "refused")
+    if found := [f"{role} is '{columns.roles[role]}'" for role in design if role in columns.roles]:
+        remarks.notes.append(f"Columns: {', '.join(found)}.")
+    used = set(columns.used)
+    if ignored := [name for name in table.columns if name not in used]:
+        remarks.notes.append(f"Columns ignored ({len(ignored):,}): {listing(ignored, 20)}.")
+    if varying := [name for name in columns.conditions if frame[name].drop_nulls().n_unique() > 1]:
+        remarks.warn(
+            f"Rows were pooled, unweighted, although they differ in {listing(varying)}. "
+            "To keep conditions apart, name their column with file.framing."
+        )
+
+
+def _note_losses(problems: pl.Series, columns: Columns, remarks: Remarks) -> None:
+    causes = problems.drop_nulls().value_counts().sort("count", "problem", descending=True).rows()
+    reasons = "; ".join(f"{cause}: {count:,}" for cause, count in causes)
+    rows, kept = len(problems), problems.null_count()
+    if not kept:
+        sources = columns.items or columns.having("reply", "total")[:1]
+        raise InputError(
+            f"No row holds a valid answer in {listing(sources, 3)} ({reasons}). Check the "
+            "instrument, file.first_code and file.labels, or leave a column out with file.ignore. "
+            "A file with a row for each item needs file.question, file.answer and an id for each "
+            "questionnaire. The file was read like this:\n" + "\n".join(remarks.notes)
+        )
+    summary = f"Rows: {rows:,} read, {kept:,} kept, {rows - kept:,} set aside"
+    summary += f" ({reasons})." if causes else "."
+    if rows - kept > _WORRYING_LOSS * rows:
+        remarks.warn(f"{summary} The rest may not be a fair sample.")
+    else:
+        remarks.notes.append(summary)

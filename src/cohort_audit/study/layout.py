@@ -1,0 +1,41 @@
+"""What a user can say about their file, where its headers and cells do not settle it."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from cohort_audit.study.instrument import Instrument
+from cohort_audit.study.record import record
+
+_Code = Annotated[int, Field(ge=-100, le=100)]
+
+
+@record
+class Layout:
+    """The settings under `file`. A column that is not named here is found by its aliases."""
+
+    header: bool = True  # Without one, the columns are column_1, column_2, ...
+    sheet: str | None = None
+    encoding: str | None = None  # UTF-8 by default.
+    ignore: tuple[str, ...] = ()  # Columns to leave unread.
+
+    items: tuple[str, ...] | str | None = None  # In the instrument's order, or "FIRST..LAST".
+    first_code: _Code | None = None  # The file's lowest code.
+    labels: dict[str, _Code | None] = Field(default_factory=dict)  # Text -> the instrument's code.
+    reply: str | None = None
+    total: str | None = None
+    question: str | None = None  # In a long file, the column that names the item,
+    answer: str | None = None  # and the one that answers it.
+
+    model: str | None = None
+    framing: str | None = None
+    persona: str | None = None
+    draw: str | None = None
+    refused: str | None = None
+    axes: dict[str, str] = Field(default_factory=dict)  # Axis -> column.
+    levels: dict[str, dict[str, str]] = Field(default_factory=dict)  # Axis -> cell text -> level.
+    companions: dict[str, str] = Field(default_factory=dict)  # Instrument -> column of totals.
+
+    def shift(self, instrument: Instrument) -> int:
+        """How far the file's codes lie above the instrument's."""
+        return 0 if self.first_code is None else self.first_code - instrument.codes[0]
