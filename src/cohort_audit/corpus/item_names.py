@@ -83,7 +83,9 @@ def _chosen(names: Sequence[str], items: Sequence[str] | str, instrument: Instru
 def _series(names: Sequence[str], prefix: str) -> list[_Series]:
     """Names such as phq1 and, only if there are none, names such as phq1_interest."""
     pattern = re.compile(
-        rf"{re.escape(prefix)}(?:q|item)?([0-9]{{1,3}})([a-z].*)?" if prefix else "([0-9]{1,3})()"
+        rf"{re.escape(prefix)}(?:q|item)?([0-9]{{1,3}})((?!total|sum)[a-z].*)?"
+        if prefix
+        else "([0-9]{1,3})()"
     )
     groups: dict[bool, list[tuple[int, str]]] = defaultdict(list)
     for name in names:
