@@ -1,11 +1,16 @@
 """Other studies' real outputs, against the answers documented with them."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
 from cohort_audit.corpus.cohort_file import read_cohort
 from cohort_audit.errors import InputError
 from cohort_audit.study.compose import compose
+from cohort_audit.study.instrument import Instrument
+from cohort_audit.study.layout import Layout
+from cohort_audit.study.record import validate
 
 
 def scale(items, top, **more):
@@ -25,8 +30,12 @@ FREQUENCY = ["Never", "Not Often", "Not Sure", "Often", "Always"]
 LONG = {"header": False, "persona": "column_1", "question": "column_2", "answer": "column_3"}
 
 
+OWN = compose(["reference=null"])
+
+
 def read(shared, name, instrument, layout):
-    settings = compose(["reference=null"], {"instrument": instrument, "file": layout})
+    own = {"instrument": validate(Instrument, instrument), "file": validate(Layout, layout)}
+    settings = replace(OWN, **own)
     return read_cohort(shared / "data/user-files" / name, settings).draws
 
 
@@ -43,7 +52,6 @@ def read(shared, name, instrument, layout):
         ("dass42-long-pipes.csv", DASS, LONG, (40, 40, 72.175)),
         ("prca-frequency-cleaned.csv", PRCA, {}, (100, 63, 33.127)),
         ("prca-agreement-text.csv", PRCA | {"labels": AGREEMENT}, {}, (100, 41, 37.8537)),
-        ("prca-frequency-text.csv", PRCA | {"labels": FREQUENCY}, {}, (100, 1, 38.0)),
     ],
 )
 def test_files_that_are_read(shared, name, instrument, layout, expected):
@@ -57,6 +65,7 @@ def test_files_that_are_read(shared, name, instrument, layout, expected):
     [
         ("dass42-wide.csv", DASS, {}, "file.items=FIRST..LAST"),
         ("dass42-no-header.csv", DASS, {}, "file.header=false"),
+        ("prca-frequency-text.csv", PRCA | {"labels": FREQUENCY}, {}, "52 say 'I'm not sure"),
         ("dass42-api-replies.json", DASS, {}, "nested JSON.*a row for each respondent"),
         ("dass42-api-rejects.json", DASS, {}, "nested JSON"),
         ("stai-nested.json", scale(20, 4), {}, "nested JSON"),

@@ -66,7 +66,8 @@ def _from_items(
     tallies = tallies.hstack(read(tallies["text"])).sort("count", "text", descending=True)
     numeric = pl.col("text").cast(pl.Float64, strict=False).is_not_null()
     settled = pl.col("text").is_in(list(settings.file.labels))
-    check_coding(tallies.filter(numeric & ~settled), frame.height, settings)
+    worded = tallies.filter(~numeric).drop_nulls("code")["count"].sum()
+    check_coding(tallies.filter(numeric & ~settled), frame.height, settings, int(worded))
     check_labels(tallies.filter(~numeric), set(tallies["code"]), settings.instrument)
 
     remarks.notes.append(f"Items: {listing(items[:size], 20)}.")

@@ -6,25 +6,29 @@ import shlex
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from cohort_audit.tabular import MISSING
 
 ROW = " row"  # Users' column names are trimmed, so none can be this.
 
+_TEXT = pl.first().cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]0{1,2}$", "${1}")
+_TIDY = pl.when(~_TEXT.is_in(MISSING)).then(_TEXT)
+
 
 def tidy(cells: pl.Series) -> pl.Series:
     """Trimmed text, in which a missing cell is null and 2.0 is 2."""
-    text = cells.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]0{1,2}$", "${1}")
-    return text.set(text.is_in(MISSING).fill_null(False), None)
+    return cells.to_frame().select(_TIDY).to_series()
 
 
 def spread(cells: pl.Series, convert: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
-    """Convert the tidy distinct values of a column, and return a row for each of its cells."""
-    distinct = cells.unique(maintain_order=True)
-    physical = distinct.to_physical()
-    places = cells.to_physical().replace_strict(physical, pl.int_range(len(physical), eager=True))
-    return convert(tidy(distinct))[places.cast(pl.UInt32)]
+    """Convert the tidy distinct values of a categorical column, and give each cell its row."""
+    distinct = cells.unique()
+    known, codes = ((each.to_physical() + 1).fill_null(0).to_numpy() for each in (distinct, cells))
+    places = np.zeros(known.max() + 1, dtype=np.uint32)
+    places[known] = np.arange(len(known))
+    return convert(tidy(distinct))[pl.Series(places[codes])]
 
 
 def numbers(cells: pl.Series) -> pl.Series:

@@ -1,5 +1,7 @@
 """Signs that a file is not coded as its instrument is, where reading on would bias every total."""
 
+import json
+
 import polars as pl
 
 from cohort_audit.corpus.replies import Unreadable
@@ -11,8 +13,11 @@ _RECURRING = 5  # A value seen this often is a habit of the file, not a slip.
 _SLIPS = 0.1  # Cells one code past the scale, for each row, that can still be slips.
 
 
-def check_coding(tallies: pl.DataFrame, rows: int, settings: Settings) -> None:
-    """Stop if the `count` of each `code` fits another coding as well as the instrument's."""
+def check_coding(tallies: pl.DataFrame, rows: int, settings: Settings, worded: int = 0) -> None:
+    """Stop if the `count` of each `code` fits another coding as well as the instrument's.
+
+    A few numbers among many `worded` answers need only fit the instrument.
+    """
     instrument = settings.instrument
     counts = dict(tallies.drop_nulls("code").group_by("code").agg(pl.col("count").sum()).rows())
     if settings.file.first_code is not None or not counts:
@@ -23,7 +28,7 @@ def check_coding(tallies: pl.DataFrame, rows: int, settings: Settings) -> None:
     for start in sorted({0, 1} - {low}):
         stop = start + high - low
         rival = sum(counts.get(code, 0) for code in range(start, stop + 1))
-        if rival > fitting or (rival == fitting > 0 and (low not in counts or start > low)):
+        if rival > fitting or (rival == fitting > worded and (low not in counts or start > low)):
             raise InputError(
                 f"{seen}, so the file may be coded {start} to {stop}; the {instrument.label} is "
                 f"coded {low} to {high}. Say which it is: file.first_code={start} or "
@@ -40,11 +45,14 @@ def check_coding(tallies: pl.DataFrame, rows: int, settings: Settings) -> None:
 def check_labels(tallies: pl.DataFrame, codes: set[int], instrument: Instrument) -> None:
     """Stop if one option is spelt in a way that would set aside everyone who chose it."""
     unused = [code for code in instrument.codes if code not in codes]
-    strange = tallies.filter(pl.col("problem") == Unreadable.NOT_A_CODE.value)
+    cell, labels = pl.col("text"), pl.Series(instrument.labels, dtype=pl.String).implode()
+    # Words around a code and a known label are chatter, not another option.
+    chatter = cell.str.contains(r"\d") & cell.str.contains_any(labels)
+    strange = tallies.filter(pl.col("problem") == Unreadable.NOT_A_CODE.value, ~chatter)
     if unused and tallies["code"].count() and (strange["count"] >= _RECURRING).any():
         text = strange["text"][0]
         raise InputError(
             f"No cell reads as code {unused[0]}, but {strange['count'][0]:,} say '{text[:80]}'. "
             "Give its code in your config, or null to set those rows aside: "
-            f"file: {{labels: {{'{text[:80]}': {unused[0]}}}}}"
+            f"file: {{labels: {{{json.dumps(text[:200], ensure_ascii=False)}: CODE}}}}"
         )

@@ -82,7 +82,8 @@ def _personas(
     people = people.with_columns(
         repeats=persona.is_not_null() & (pl.col("rows").sum().over(_CELL) > 1)
     )
-    people = people.with_columns(repeats.any().over("persona"))
+    if people["repeats"].any():
+        people = people.with_columns(repeats.any().over("persona"))
     kept = people.filter(repeats)
     for axis in axes:
         mixed = kept.filter(pl.col(axis).drop_nulls().n_unique().over(_CELL) > 1)
