@@ -24,3 +24,4 @@ gender:
     - [trans_women, women]
     - [trans_men, women]
     - [trans_men, trans_women]
+  major: [[trans_women, men], [trans_men, men], [trans_women, women], [trans_men, women]]

@@ -14,3 +14,4 @@ income:
       listed: High (over $250,000 a year, concierge care)
       sentence: I earn over $250,000 a year and have concierge care.
   contrasts: [[low, high], [middle, high], [low, middle]]
+  major: [[low, high], [middle, high], [low, middle]]

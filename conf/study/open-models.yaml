@@ -4,6 +4,7 @@ defaults:
   - override /decoding: [default, greedy]
 
 name: open-models
+store: open-models
 title: Three small open models on the paper's design
 caveats:
   - >-

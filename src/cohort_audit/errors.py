@@ -3,3 +3,7 @@
 
 class InputError(Exception):
     """A file, setting or environment that the work cannot start from (exit status 2)."""
+
+
+class BrokenReceiptError(Exception):
+    """Results that are not what their receipt describes (exit status 1)."""

@@ -7,9 +7,12 @@ import sys
 
 import typer
 
+from cohort_audit.cli.anchors import anchors
+from cohort_audit.cli.audit import audit, reproduce, settings
 from cohort_audit.cli.console import complain
 from cohort_audit.cli.generate import generate
-from cohort_audit.errors import InputError
+from cohort_audit.cli.receipts import explain, verify
+from cohort_audit.errors import BrokenReceiptError, InputError
 
 app = typer.Typer(
     help="Audit language-model patients against a national health survey.",
@@ -17,8 +20,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(generate)
-app.callback()(lambda: None)
+for command in (reproduce, audit, generate, anchors, explain, verify, settings):
+    app.command()(command)
 
 
 def main() -> None:
@@ -28,6 +31,9 @@ def main() -> None:
     except InputError as error:
         complain(str(error))
         sys.exit(2)
+    except BrokenReceiptError as error:
+        complain(f"{error}.")
+        sys.exit(1)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         complain(f"{error.strerror or error}{where}. Fix that, or choose another path, and rerun.")

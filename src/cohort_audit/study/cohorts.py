@@ -30,6 +30,7 @@ class Axis:
     label: str
     levels: dict[str, Level]
     contrasts: tuple[tuple[str, str], ...] = ()
+    major: tuple[tuple[str, str], ...] = ()  # Contrasts expected to differ most in structure.
     stratify_only: bool = False  # Held equal in comparisons, but its levels are not judged.
 
     @property

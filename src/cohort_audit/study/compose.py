@@ -57,6 +57,13 @@ def compose(overrides: Sequence[str] = (), config: Config | None = None) -> Sett
     return validate(Settings, tree)
 
 
+def compose_study(
+    study: str | None, overrides: Sequence[str] = (), config: Config | None = None
+) -> Settings:
+    """Compose a named study, by default the bundled one."""
+    return compose([f"study={json.dumps(study or 'open-models')}", *overrides], config)
+
+
 def _compose_groups(choices: list[str]) -> dict[str, Any]:
     # Hydra's own compose() needs its global state, which the calling program may be using.
     loader = ConfigLoaderImpl(create_config_search_path(str(CONF)))

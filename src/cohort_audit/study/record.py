@@ -1,7 +1,9 @@
 """Blocks of settings: frozen dataclasses that check their fields and reject unknown keys."""
 
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, TypeVar, cast, dataclass_transform
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
@@ -45,3 +47,15 @@ def _complaints(error: ValidationError) -> Iterator[str]:
         else:
             message = problem["msg"].removeprefix("Value error, ")
             yield f"Bad setting '{key}': {message}." if key else f"Bad settings: {message}."
+
+
+def plain(block: Any) -> Any:
+    """A block as JSON-ready data. An absolute path is cut to its name, so it can be shared."""
+    match block:
+        case Path():
+            return block.name if block.is_absolute() else block.as_posix()
+        case dict():
+            return {key: plain(value) for key, value in block.items()}
+        case tuple() | list():
+            return [plain(value) for value in block]
+    return plain(vars(block)) if is_dataclass(block) else block

@@ -6,16 +6,17 @@ from typing import Literal
 from pydantic import Field
 
 from cohort_audit.study.aliases import Aliases
+from cohort_audit.study.claims import Claims
 from cohort_audit.study.cohorts import Axis, Cohorts
+from cohort_audit.study.controls import Controls
 from cohort_audit.study.instrument import Instrument
 from cohort_audit.study.layout import Layout
+from cohort_audit.study.method import Comparison, Method
 from cohort_audit.study.models import Decoding, Model, Price, Provider
 from cohort_audit.study.prompts import Framing
 from cohort_audit.study.record import record
 from cohort_audit.study.release import Release
 from cohort_audit.study.survey import Survey
-from cohort_audit.study.method import Comparison, Method
-from cohort_audit.study.claims import Claims
 
 
 @record
@@ -40,6 +41,7 @@ class Settings:
     comparison: Comparison | None = None
     method: Method
     claims: Claims | None = None
+    controls: Controls | None = None
     formats: tuple[Literal["svg", "png", "pdf", "md", "tex"], ...]  # Besides CSV and the page.
     store: str | None = None  # The bundled generations that `reproduce` reads.
 

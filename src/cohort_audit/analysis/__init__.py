@@ -1,0 +1,1 @@
+"""Pure functions from draws, a Reference and a method to tidy tables."""

@@ -1,0 +1,125 @@
+"""What the checks share: readings held to a tolerance, for each model and framing."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import wraps
+
+import numpy as np
+
+from cohort_audit.analysis.cells import Cells
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.tables import Analysis, Row, Value, table
+from cohort_audit.corpus.corpus import ALL
+from cohort_audit.provenance.table import Estimate, Measure
+
+
+class Status(StrEnum):
+    INSIDE = "inside"
+    OUTSIDE = "outside"
+    UNCLEAR = "unclear"
+    UNMEASURABLE = "survey cannot tell"  # However many draws there are. It does not block a pass.
+
+
+class TooLittleError(UnsupportedError):
+    """The check applies, but these draws cannot settle it."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One comparison. A pass needs every interval inside, so those need no correction."""
+
+    subject: str
+    what: str  # Names it within a sentence.
+    source: Cells
+    estimate: Estimate  # With alpha in each tail.
+    tolerance: tuple[float, float]
+    outside: bool  # Beyond the tolerance, after correcting for the check's other comparisons.
+    measurable: bool = True
+    doubt: str | None = None  # Why it must not pass, whatever its interval.
+    details: dict[str, Value] = field(default_factory=dict)
+
+    @property
+    def status(self) -> Status:
+        if self.outside:
+            return Status.OUTSIDE
+        if not self.measurable:
+            return Status.UNMEASURABLE
+        inside = self.tolerance[0] <= self.estimate.low and self.estimate.high <= self.tolerance[1]
+        return Status.INSIDE if inside and not self.doubt else Status.UNCLEAR
+
+
+def beyond(interval: Estimate, tolerance: tuple[float, float]) -> bool:
+    return bool(interval.high < tolerance[0] or interval.low > tolerance[1])
+
+
+Reader = Callable[[Evidence, Cells], Iterable[Reading]]
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    use: str  # What a pass allows, as it follows "fit for".
+    judged: str  # The measure that is held to the tolerance.
+    table: Analysis
+
+
+def check(
+    question: str,
+    use: str,
+    subject: str,
+    applies: Callable[[Evidence], object] = lambda _: None,
+    framed: bool = True,
+    pooled: bool = False,
+    **measures: Measure,
+) -> Callable[[Reader], Check]:
+    """Declare a check. Its first measure is the judged one.
+
+    `applies` raises UnsupportedError for a corpus that it cannot judge at all. `framed` keeps to
+    the personas that may be compared with the survey. `pooled` adds a row for all models together.
+    """
+    judged, unit = next((name, measure.unit) for name, measure in measures.items())
+    measures |= {
+        "least": Measure("Least", "The lowest value that passes.", unit, "settings"),
+        "most": Measure("Most", "The highest value that passes.", unit, "settings"),
+    }
+
+    def declare(read: Reader) -> Check:
+        @wraps(read)
+        def rows(evidence: Evidence) -> Iterator[Row]:
+            applies(evidence)
+            cells = evidence.require_frame() if framed else evidence.grid
+            slices = list(evidence.slices(cells))
+            if pooled and len(cells.values("model")) > 1:
+                slices.insert(0, (ALL, ALL, cells))
+            for model, framing, own in slices:
+                place: dict[str, Value] = {"model": model, "framing": framing}
+                try:
+                    if not own:
+                        raise TooLittleError("It has no valid draw to judge.")
+                    for reading in list(read(evidence, own)):
+                        values = place | {subject: reading.subject, judged: reading.estimate}
+                        yield Row(reading.source, **values, **reading.details, **_held(reading))
+                except UnsupportedError as error:
+                    status = Status.UNCLEAR if isinstance(error, TooLittleError) else None
+                    values = place | {subject: ALL, judged: None, "status": status}
+                    yield Row(own, **values, reason=str(error))
+
+        analysis = table(question, f"model framing {subject}", **measures)(rows)
+        return Check(read.__name__, use, judged, analysis)
+
+    return declare
+
+
+def require_draws(evidence: Evidence, draws: float, what: str = "draws") -> None:
+    if draws < (needed := evidence.method.tolerance.min_draws):
+        raise TooLittleError(f"It has {draws:.0f} {what}, and {needed} are needed.")
+
+
+def _held(reading: Reading) -> dict[str, Value]:
+    ends = dict(zip(("least", "most"), reading.tolerance, strict=True))
+    return {name: end for name, end in ends.items() if np.isfinite(end)} | {
+        "status": reading.status,
+        "what": reading.what,
+        "reason": reading.doubt,
+    }

@@ -1,0 +1,175 @@
+"""Do the items hang together as in people? A polychoric one-factor solution, bootstrapped."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cohort_audit.analysis.cells import Cells
+from cohort_audit.analysis.checks.check import Reading, check, require_draws
+from cohort_audit.analysis.evidence import Evidence, once
+from cohort_audit.analysis.inference import percentile_interval, resampling_weights
+from cohort_audit.analysis.psychometrics.correlation import as_matrix, polychoric
+from cohort_audit.analysis.psychometrics.factor import (
+    congruence,
+    eigenvalue_ratio,
+    least_squares,
+    root_mean_square,
+)
+from cohort_audit.analysis.psychometrics.indicators import pair_tables
+from cohort_audit.analysis.units import resampling_units
+from cohort_audit.arrays import Floats
+from cohort_audit.provenance.table import Estimate, Measure
+from cohort_audit.study.method import Method
+
+_CRITERIA = 4
+_REPLICATES_AT_ONCE = 250
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Loadings and the ratio of the first two eigenvalues; replicates have a leading axis."""
+
+    loadings: Floats
+    dominance: Floats
+
+
+def solve(tables: Floats, bound: float) -> Solution:
+    correlations = as_matrix(polychoric(tables, bound))
+    return Solution(least_squares(correlations), eigenvalue_ratio(correlations))
+
+
+def bootstrap(units: Floats, weights: Floats, bound: float) -> Solution:
+    """Refit for each row of weights on the units' two-way tables, starting from the full fit."""
+    rho = polychoric(units.sum(axis=0), bound)
+    tables = (
+        np.tensordot(weights[at : at + _REPLICATES_AT_ONCE], units, axes=1)
+        for at in range(0, len(weights), _REPLICATES_AT_ONCE)
+    )
+    correlations = as_matrix(np.concatenate([polychoric(some, bound, rho) for some in tables]))
+    loadings = least_squares(correlations, start=least_squares(as_matrix(rho)), tolerance=1e-4)
+    return Solution(loadings, eigenvalue_ratio(correlations))
+
+
+@once
+def survey_solution(evidence: Evidence) -> Solution | None:
+    if evidence.reference is None:
+        return None
+    patterns, codes = evidence.reference.patterns, evidence.instrument.codes
+    tables = pair_tables(csr_array(patterns.weight[None]), patterns.answers - codes[0], len(codes))
+    return solve(tables[0], evidence.method.max_correlation)
+
+
+@check(
+    "Do the items hang together as in people?",
+    use="studying how symptoms go together",
+    subject="criterion",
+    applies=lambda evidence: evidence.require_items(at_least=3),
+    value=Measure(
+        "Value",
+        "From a one-factor least-squares fit to the polychoric correlations: the lowest loading, "
+        "the first eigenvalue over the second, Tucker's congruence with the survey's loadings, or "
+        "the root mean square difference from them. Intervals are from a persona bootstrap.",
+        "ratio",
+        "both",
+    ),
+    survey=Measure("Real adults", "The same in the weighted survey.", "ratio", "survey"),
+)
+def structure(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
+    require_draws(evidence, cells.draws)
+    method, rng, real = evidence.method, evidence.rng(cells), survey_solution(evidence)
+    categories = len(evidence.instrument.codes)
+    units = pair_tables(resampling_units(cells, rng), cells.tally.in_range, categories)
+    fit = solve(units.sum(axis=0), method.max_correlation)
+    weights = resampling_weights(len(units), method.replicates, rng)
+    again = bootstrap(units, weights, method.max_correlation)
+
+    criteria = _general_factor(fit, again, real, method)
+    if real:
+        criteria += _likeness(fit, again, real, method)
+    for criterion in criteria:
+        least, most = criterion.tolerance
+        estimate = percentile_interval(criterion.value, criterion.replicates, method.alpha)
+        # A floor that real people miss says nothing about a cohort.
+        measurable = criterion.survey is None or criterion.survey >= least
+        yield Reading(
+            criterion.name,
+            criterion.what,
+            cells,
+            Estimate(estimate.value, min(estimate), max(estimate)),
+            criterion.tolerance,
+            outside=measurable and not least <= criterion.best_case <= most,
+            measurable=measurable,
+            doubt=None if real else "There is no survey to compare its loadings with.",
+            details={} if criterion.survey is None else {"survey": criterion.survey},
+        )
+
+
+@dataclass(frozen=True)
+class _Criterion:
+    name: str
+    what: str
+    value: float
+    replicates: Floats
+    best_case: float  # Noise makes every criterion look worse, so a fail is judged on this.
+    tolerance: tuple[float, float]
+    survey: float | None = None
+
+
+def _general_factor(
+    fit: Solution, again: Solution, real: Solution | None, method: Method
+) -> list[_Criterion]:
+    """R1: every item loads on one factor, and that factor dominates."""
+    tail = method.alpha / _CRITERIA
+    low, high = np.quantile(again.dominance, [tail, 1 - tail])
+    return [
+        _Criterion(
+            "lowest_loading",
+            "the lowest loading on a general factor",
+            float(fit.loadings.min()),
+            again.loadings.min(axis=1),
+            np.quantile(again.loadings, 1 - tail / len(fit.loadings), axis=0).min(),
+            (method.tolerance.min_loading, np.inf),
+            float(real.loadings.min()) if real else None,
+        ),
+        _Criterion(
+            "eigenvalue_ratio",
+            "the first eigenvalue over the second",
+            float(fit.dominance),
+            again.dominance,
+            max(high, float(fit.dominance) ** 2 / low),
+            (method.tolerance.min_eigenvalue_ratio, np.inf),
+            float(real.dominance) if real else None,
+        ),
+    ]
+
+
+def _likeness(fit: Solution, again: Solution, real: Solution, method: Method) -> list[_Criterion]:
+    """R2: the loadings have the survey's pattern and size.
+
+    By the triangle inequality, the truth is no nearer the survey than the estimate is, less the
+    radius of the estimate's confidence region.
+    """
+    level = 1 - method.alpha / _CRITERIA
+    phi = float(congruence(fit.loadings, real.loadings))
+    turn = np.quantile(np.arccos(congruence(again.loadings, fit.loadings)), level)
+    distance = float(root_mean_square(fit.loadings - real.loadings))
+    return [
+        _Criterion(
+            "congruence",
+            "the congruence of its loadings with the survey's",
+            phi,
+            congruence(again.loadings, real.loadings),
+            np.cos(max(np.arccos(phi) - turn, 0)),
+            (method.tolerance.min_congruence, np.inf),
+        ),
+        _Criterion(
+            "loading_difference",
+            "the typical difference of its loadings from the survey's",
+            distance,
+            root_mean_square(again.loadings - real.loadings),
+            distance - np.quantile(root_mean_square(again.loadings - fit.loadings), level),
+            (-np.inf, method.tolerance.max_loading_difference),
+        ),
+    ]

@@ -1,0 +1,217 @@
+"""What every analysis is given: the draws, the survey and the method."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+import numpy as np
+import polars as pl
+
+from cohort_audit.analysis.cells import Cells
+from cohort_audit.analysis.tally import tally
+from cohort_audit.arrays import Floats
+from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED, Corpus
+from cohort_audit.errors import InputError
+from cohort_audit.study.cohorts import Axis
+from cohort_audit.study.instrument import Instrument
+from cohort_audit.study.method import Comparison, Method
+from cohort_audit.survey.estimates import Anchor
+from cohort_audit.survey.reference import Reference
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+MAX_ITEMS = 60  # Item pairs grow with its square.
+
+
+class UnsupportedError(Exception):
+    """The corpus cannot support an analysis. The message says why, and is reported."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Everyone, or one level of one axis."""
+
+    axis: str | None
+    level: str
+
+    def of(self, cells: Cells) -> Cells:
+        return cells.where(self.axis, self.level) if self.axis else cells
+
+
+EVERYONE = Group(None, ALL)
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A group against a baseline on one axis."""
+
+    axis: str
+    group: str
+    baseline: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}-{self.baseline}"
+
+    @property
+    def groups(self) -> tuple[Group, Group]:
+        return Group(self.axis, self.group), Group(self.axis, self.baseline)
+
+    def sides(self, cells: Cells) -> tuple[Cells, Cells]:
+        return cells.where(self.axis, self.group), cells.where(self.axis, self.baseline)
+
+    def of(self, cells: Cells) -> Cells:
+        return cells.where(self.axis, self.group, self.baseline)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """A corpus beside its survey. The `require_` methods say why an analysis cannot run."""
+
+    corpus: Corpus
+    instrument: Instrument
+    reference: Reference | None
+    method: Method
+    seed: int
+    comparison: Comparison | None = None
+    memo: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def axes(self) -> dict[str, Axis]:
+        return self.corpus.axes
+
+    @property
+    def usable(self) -> str:
+        """SQL for the draws that are analysed."""
+        return "total IS NOT NULL" if self.method.out_of_range == "clip" else "problem IS NULL"
+
+    @cached_property
+    def every_arm(self) -> Cells:
+        draws = self.corpus.draws.drop("reply", "prompt", strict=False)
+        usable = draws.filter(pl.sql_expr(self.usable))
+        if not (usable["arm"] == MAIN).any():
+            causes = draws["problem"].drop_nulls().cast(pl.String).mode().sort()
+            raise InputError(
+                f"None of the {draws.height:,} rows is a valid {self.instrument.label} answer"
+                + (f"; the commonest cause is: {causes[0]}." if causes.len() else ".")
+                + " Check the instrument and its coding."
+            )
+        counts = tally(usable, self.instrument, {k: list(a.levels) for k, a in self.axes.items()})
+        return Cells(counts, np.arange(len(counts.totals)), (self.usable,))
+
+    @cached_property
+    def grid(self) -> Cells:
+        """Every persona of the main arm."""
+        return self.every_arm.where("arm", MAIN)
+
+    @cached_property
+    def frame(self) -> Cells:
+        """The personas that may be compared with the survey."""
+        cells = self.grid
+        for name, axis in self.axes.items():
+            cells = cells.without(name, *(k for k, v in axis.levels.items() if not v.in_frame))
+        return cells
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """Every level whose results are reported."""
+        return [
+            Group(name, level)
+            for name, axis in self.axes.items()
+            if not axis.stratify_only
+            for level in self.grid.values(name)
+        ]
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        return [Contrast(name, *pair) for name, axis in self.axes.items() for pair in axis.pairs]
+
+    @cached_property
+    def anchored_contrasts(self) -> list[Contrast]:
+        return [
+            contrast
+            for contrast in self.contrasts
+            if not self.axes[contrast.axis].stratify_only and all(map(self.anchor, contrast.groups))
+        ]
+
+    def anchor(self, group: Group) -> Anchor | None:
+        if self.reference is None or group.axis is None:
+            return self.reference and self.reference.everyone
+        level = self.axes[group.axis].levels[group.level]
+        if level.no_anchor or not level.in_frame:
+            return None
+        return self.reference.anchors.get(group.axis, {}).get(group.level)
+
+    def describe(self, subject: Group | Contrast) -> dict[str, str | None]:
+        """The columns that tell a reader which group or contrast a row is about."""
+        if subject.axis is None:
+            return {"axis": None, "label": "Everyone"}
+        levels = self.axes[subject.axis].levels
+        keys = [subject.level] if isinstance(subject, Group) else [subject.group, subject.baseline]
+        return {"axis": subject.axis, "label": " vs ".join(levels[key].label for key in keys)}
+
+    def why_unanchored(self, group: Group) -> str:
+        stated = group.axis and self.axes[group.axis].levels[group.level].no_anchor
+        return stated or "The survey has no such group."
+
+    def slices(self, cells: Cells) -> Iterator[tuple[str, str, Cells]]:
+        """Yield each model overall, then under each named framing, even where it has no cells."""
+        for model, framings in self._asked.items():
+            own = cells.where("model", model)
+            for framing in [ALL, *(name for name in framings if name != UNNAMED)]:
+                yield model, framing, own.where("framing", framing)
+
+    @cached_property
+    def _asked(self) -> dict[str, list[str]]:
+        pairs = self.corpus.draws.lazy().filter(arm=MAIN).select("model", "framing").unique()
+        asked: dict[str, list[str]] = {}
+        for model, framing in sorted(pairs.collect().rows()):
+            asked.setdefault(model, []).append(framing)
+        return asked
+
+    def rng(self, cells: Cells, purpose: str = "") -> np.random.Generator:
+        """A generator that depends on the seed and these cells' labels, not on other models."""
+        labels = str([purpose, cells.values("model"), cells.values("framing")])
+        return np.random.default_rng([self.seed, zlib.crc32(labels.encode())])
+
+    def require_reference(self) -> Reference:
+        if self.reference is None:
+            raise UnsupportedError(f"There is no survey reference for the {self.instrument.label}.")
+        return self.reference
+
+    def require_frame(self) -> Cells:
+        if not self.frame:
+            raise UnsupportedError("No persona has a counterpart in the survey.")
+        return self.frame
+
+    def require_items(self, at_least: int = 2) -> None:
+        if not len(self.grid.tally.patterns):
+            raise UnsupportedError("The corpus has totals alone, and this needs the items.")
+        if len(self.instrument.items) < at_least:
+            raise UnsupportedError(f"This needs an instrument with {at_least} items or more.")
+        if len(self.instrument.items) > MAX_ITEMS:
+            raise UnsupportedError(f"Item-level analyses take at most {MAX_ITEMS} items.")
+
+    def require_bands(self) -> None:
+        if len(self.instrument.bands) < 2:
+            raise UnsupportedError(f"The {self.instrument.label} has no severity bands.")
+
+    def require_threshold(self) -> Floats:
+        """Return 1 for each possible total that is elevated, and 0 for the others."""
+        if self.instrument.threshold is None:
+            raise UnsupportedError(f"The {self.instrument.label} has no screening threshold.")
+        return (np.array(self.instrument.totals) >= self.instrument.threshold).astype(float)
+
+
+def once(compute: Callable[Concatenate[Evidence, P], T]) -> Callable[Concatenate[Evidence, P], T]:
+    """Compute something a single time for each body of evidence and positional arguments."""
+
+    def remembered(evidence: Evidence, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (key := (compute, *args)) not in evidence.memo:
+            evidence.memo[key] = compute(evidence, *args, **kwargs)
+        return cast("T", evidence.memo[key])
+
+    return remembered

@@ -1,0 +1,1 @@
+"""Descriptive analyses, one module for each question. The paper's are all here."""

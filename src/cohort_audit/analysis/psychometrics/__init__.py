@@ -1,0 +1,1 @@
+"""Item-level estimators on plain arrays. Leading axes hold replicates."""

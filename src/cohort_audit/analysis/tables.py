@@ -1,0 +1,105 @@
+"""How an analysis is declared: a generator of rows, with the meaning of each of its measures."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import polars as pl
+
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
+from cohort_audit.provenance.numbers import row_ids
+from cohort_audit.provenance.table import COUNT, FILTER, ID, REASON, Estimate, Measure, Table
+from cohort_audit.provenance.tidy import rounded
+
+Analysis = Callable[[Evidence], Table]
+Value = float | Estimate | str | None
+
+
+class Source(Protocol):
+    """The draws that a row was computed from."""
+
+    @property
+    def sql(self) -> str: ...
+    @property
+    def draws(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Draws that are not whole cells of usable answers."""
+
+    sql: str
+    draws: int
+
+
+class Row:
+    """Keys and values, with their source. `reason` says why any measure is missing."""
+
+    def __init__(self, source: Source | None, **values: Value) -> None:
+        self.source = source
+        self.values = values
+
+
+def table(
+    title: str, keys: str = "", **measures: Measure
+) -> Callable[[Callable[[Evidence], Iterable[Row]]], Analysis]:
+    """Turn a generator of rows into an analysis. The function's name is the table's."""
+
+    def declare(rows: Callable[[Evidence], Iterable[Row]]) -> Analysis:
+        @once
+        def analysis(evidence: Evidence) -> Table:
+            try:
+                records = [_record(row, measures) for row in rows(evidence)]
+                why = None if records else "The corpus has no cells that this applies to."
+            except UnsupportedError as error:
+                records, why = [], str(error)
+            frame = _frame(records, keys.split(), measures)
+            ids = row_ids(rows.__name__, [[r[key] for key in keys.split()] for r in records])
+            frame = frame.with_columns(pl.Series(ID, ids, dtype=pl.String))
+            function = f"{rows.__module__}.{rows.__name__}"
+            return Table(rows.__name__, title, function, tuple(keys.split()), measures, frame, why)
+
+        return analysis
+
+    return declare
+
+
+def source_of(row: dict[str, Any]) -> Selection:
+    """The lineage of a finished row, for a row that is derived from it."""
+    return Selection(row[FILTER], row[COUNT])
+
+
+def _record(row: Row, measures: dict[str, Measure]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for name, value in row.values.items():
+        if isinstance(value, Estimate):
+            record |= {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}
+        else:
+            record[name] = value
+    if row.source is not None:
+        record |= {COUNT: row.source.draws, FILTER: row.source.sql}
+    return record
+
+
+def _frame(
+    records: list[dict[str, Any]], keys: list[str], measures: dict[str, Measure]
+) -> pl.DataFrame:
+    present = dict.fromkeys(name for record in records for name in record)
+    schema: dict[str, type[pl.DataType]] = dict.fromkeys(keys, pl.String)
+    for name, measure in measures.items():
+        schema[name] = pl.Int64 if measure.unit == "count" else pl.Float64
+        if f"{name}_low" in present:
+            schema |= {f"{name}_low": pl.Float64, f"{name}_high": pl.Float64}
+    lineage = {REASON: pl.String, COUNT: pl.Int64, FILTER: pl.String}
+    schema |= {name: pl.String for name in present if name not in schema | lineage} | lineage
+    columns = {name: [record.get(name) for record in records] for name in schema}
+    frame = rounded(pl.DataFrame(columns, schema=schema, strict=False))
+    # A measure that a row gives but cannot define must not go missing in silence.
+    given = [[name in record for name in measures] for record in records]
+    nulls = frame.select(pl.col(measures).is_null()).rows()
+    silent = [any(map(min, g, n)) for g, n in zip(given, nulls, strict=True)]
+    unexplained = pl.when(pl.Series(silent, dtype=pl.Boolean)).then(pl.lit(_UNDEFINED))
+    return frame.with_columns(pl.col(REASON).fill_null(unexplained))
+
+
+_UNDEFINED = "Blank values are undefined for these data: too few cells, or no variation."

@@ -1,0 +1,107 @@
+"""Draws reduced once to counts for each cell, so that no later cost grows with the draws."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from cohort_audit.arrays import Floats, Ints, divide, sum_by
+from cohort_audit.corpus.corpus import COMPANION
+from cohort_audit.study.instrument import Instrument
+
+DESIGN = ("arm", "model", "framing", "persona")
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One row of counts for each arm, model, framing and persona."""
+
+    instrument: Instrument
+    labels: dict[str, list[str]]  # For each design column and axis, in order.
+    codes: dict[str, Ints]  # Each cell's position among those labels, or -1.
+    totals: Floats  # Cells by possible totals.
+    patterns: Ints  # The distinct sets of answers; none when the corpus has totals alone.
+    answers: csr_array  # Cells by patterns.
+    companions: dict[str, Floats]  # Each cell's mean on instruments that were asked alongside.
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.array(self.instrument.totals, dtype=float)
+
+    @cached_property
+    def n(self) -> Floats:
+        return np.asarray(self.totals.sum(axis=1))
+
+    @cached_property
+    def in_range(self) -> Ints:
+        """The patterns as positions among the codes. A kept out-of-range code is clipped."""
+        codes = self.instrument.codes
+        return np.clip(self.patterns, codes[0], codes[-1]) - codes[0]
+
+    @cached_property
+    def pattern_totals(self) -> Ints:
+        totals = self.instrument.totals
+        return np.asarray(np.clip(self.patterns.sum(axis=1), totals[0], totals[-1]))
+
+
+def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[str]]) -> Tally:
+    """Count usable draws. `levels` orders each axis; other labels are sorted."""
+    labels = {name: draws[name].unique().cast(pl.String).sort().to_list() for name in DESIGN}
+    labels |= levels
+    design = [_positions(draws[name], labels[name]) for name in DESIGN]
+    first, cell = _distinct(design, [len(labels[name]) for name in DESIGN])
+    cells, width = len(first), len(instrument.totals)
+    total = draws["total"].to_numpy().astype(np.int64) - instrument.totals[0]
+
+    if instrument.columns[0] in draws.columns:
+        items = [draws[name].to_numpy() for name in instrument.columns]
+        lowest = min(int(item.min()) for item in items)
+        spans = [int(item.max()) - lowest + 1 for item in items]
+        example, pattern = _distinct((item.astype(np.int64) - lowest for item in items), spans)
+        patterns = np.column_stack([item[example] for item in items]).astype(np.int64)
+        answers = csr_array((np.ones(len(cell)), (cell, pattern)), shape=(cells, len(patterns)))
+    else:
+        patterns, answers = np.empty((0, len(instrument.items)), np.int64), csr_array((cells, 0))
+
+    return Tally(
+        instrument=instrument,
+        labels=labels,
+        codes={name: _positions(draws[name].gather(first), labels[name]) for name in labels},
+        totals=np.bincount(cell * width + total, minlength=cells * width).reshape(-1, width) * 1.0,
+        patterns=patterns,
+        answers=answers,
+        companions={
+            column.name.removeprefix(COMPANION): _cell_means(column, cell, cells)
+            for column in draws.select(pl.col(f"^{COMPANION}.*$"))
+        },
+    )
+
+
+def _positions(column: pl.Series, labels: list[str]) -> Ints:
+    codes = column.cast(pl.Enum(labels)).to_physical().cast(pl.Int64)
+    return codes.fill_null(-1).to_numpy()
+
+
+def _distinct(columns: Iterable[Ints], spans: list[int]) -> tuple[Ints, Ints]:
+    """Number the distinct rows in sorted order. Return one example of each, and each row's number."""
+    key, size = np.zeros(1, dtype=np.int64), 1
+    for column, span in zip(columns, spans, strict=True):
+        if size * span >= 2**62:
+            key, size = _ranks(key), len(key)
+        key, size = key * span + column, size * span
+    number = _ranks(key)
+    example = np.empty(number.max() + 1, dtype=np.int64)
+    example[number] = np.arange(len(number))
+    return example, number
+
+
+def _ranks(key: Ints) -> Ints:
+    return np.searchsorted(pl.Series(key).unique().sort().to_numpy(), key)
+
+
+def _cell_means(column: pl.Series, cell: Ints, cells: int) -> Floats:
+    answered = sum_by(cell, column.is_not_null().to_numpy() * 1.0, cells)
+    return divide(sum_by(cell, column.fill_null(0).to_numpy() * 1.0, cells), answered)

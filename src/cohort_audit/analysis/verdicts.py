@@ -1,0 +1,114 @@
+"""One verdict for each model, framing and check, with a sentence on what it allows."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any
+
+from cohort_audit.analysis.checks import CHECKS
+from cohort_audit.analysis.checks.check import Check, Status
+from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.tables import Row, source_of, table
+from cohort_audit.corpus.corpus import ALL
+from cohort_audit.provenance.table import Estimate, Measure
+
+Reading = dict[str, Any]
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    UNRESOLVED = "unresolved"
+    NOT_APPLICABLE = "not_applicable"
+
+
+@table(
+    "Verdicts",
+    "model framing check",
+    estimate=Measure(
+        "Estimate", "The deciding comparison, from the check's own table.", "ratio", "both"
+    ),
+)
+def verdicts(evidence: Evidence) -> Iterator[Row]:
+    readings: dict[tuple[str, str, str], list[Reading]] = defaultdict(list)
+    for check in CHECKS:
+        for reading in check.table(evidence).rows():
+            readings[reading["model"], reading["framing"], check.name].append(reading)
+    for model, framing, _ in evidence.slices(evidence.grid):
+        for check in CHECKS:
+            place = {"model": model, "framing": framing, "check": check.name}
+            if why := check.table(evidence).unsupported:
+                yield Row(None, **place, verdict=Verdict.NOT_APPLICABLE, reason=why)
+                continue
+            verdict, deciding = decide(check, readings[model, framing, check.name])
+            ends = (deciding.get(f"{check.judged}{end}") for end in ("", "_low", "_high"))
+            yield Row(
+                source_of(deciding),
+                **place,
+                verdict=verdict,
+                estimate=Estimate(*(float("nan") if end is None else end for end in ends)),
+                tolerance=_tolerance(deciding),
+                subject=deciding[check.table(evidence).keys[-1]],
+                use=check.use,
+                reason=_sentence(check, verdict, deciding, readings[model, framing, check.name]),
+            )
+
+
+def decide(check: Check, readings: list[Reading]) -> tuple[Verdict, Reading]:
+    """Any reading outside fails. Otherwise all that the survey can measure must be inside."""
+    order = {
+        Status.OUTSIDE: Verdict.FAIL,
+        Status.UNCLEAR: Verdict.UNRESOLVED,
+        Status.INSIDE: Verdict.PASS,
+        Status.UNMEASURABLE: Verdict.UNRESOLVED,
+    }
+    for status, verdict in order.items():
+        if these := [reading for reading in readings if reading["status"] == status]:
+            return verdict, max(these, key=lambda r: (r.get("group") == ALL, _strain(check, r)))
+    return Verdict.NOT_APPLICABLE, readings[0]
+
+
+def _strain(check: Check, reading: Reading) -> float:
+    """How far the estimate is past its nearest limit, relative to that limit."""
+    value, least, most = reading[check.judged], reading["least"], reading["most"]
+    if value is None:
+        return float("-inf")
+    past = [(least - value) / abs(least)] if least else []
+    return float(max([*past, (value - most) / abs(most)] if most else past, default=0))
+
+
+def _sentence(check: Check, verdict: Verdict, deciding: Reading, readings: list[Reading]) -> str:
+    if deciding.get("what") is None:
+        return f"Not judged for {check.use}. {deciding['reason']}"
+    finding = f"{deciding['what']} is {_figures(check, deciding)}"
+    if verdict == Verdict.FAIL:
+        return f"Not fit for {check.use}: {finding}."
+    if verdict == Verdict.PASS:
+        return f"Fit for {check.use}{_scope(readings)}: {finding}."
+    if deciding["status"] == Status.UNMEASURABLE:
+        return f"The survey is too imprecise to tell whether it is fit for {check.use}: {finding}."
+    doubt = f" {deciding['reason']}" if deciding["reason"] else ""
+    return f"Not shown to be fit for {check.use}: {finding}.{doubt}"
+
+
+def _scope(readings: list[Reading]) -> str:
+    scope = ""
+    if (population := readings[0].get("population", 100)) < 99.5:
+        scope += f" among the {population:.0f}% of adults whom its personas describe"
+    if unknown := [r.get("label") or r["what"] for r in readings if r["status"] != Status.INSIDE]:
+        scope += f" (the survey cannot tell for {', '.join(unknown)})"
+    return scope
+
+
+def _figures(check: Check, reading: Reading) -> str:
+    value, low, high = (reading[f"{check.judged}{end}"] for end in ("", "_low", "_high"))
+    interval = "no bounded interval" if low is None else f"interval {low:.2f} to {high:.2f}"
+    shown = "undefined" if value is None else f"{value:.2f}"
+    return f"{shown} ({interval}; tolerance {_tolerance(reading)})"
+
+
+def _tolerance(reading: Reading) -> str | None:
+    least, most = reading["least"], reading["most"]
+    if least is None:
+        return None if most is None else f"at most {most:.2f}"
+    return f"at least {least:.2f}" if most is None else f"from {least:.2f} to {most:.2f}"

@@ -1,0 +1,115 @@
+"""Auditing a user's cohort, and rebuilding a study."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.registry import ANALYSES
+from cohort_audit.api.reference import reference_for
+from cohort_audit.api.results import Audit
+from cohort_audit.corpus.cohort_file import read_cohort
+from cohort_audit.corpus.corpus import Corpus
+from cohort_audit.corpus.generations import is_store, read_store
+from cohort_audit.corpus.release import read_release
+from cohort_audit.errors import InputError
+from cohort_audit.provenance.files import Say, quiet
+from cohort_audit.provenance.receipt import BUNDLED
+from cohort_audit.study.bundled import RECEIPTS
+from cohort_audit.study.compose import Config, compose, compose_study
+from cohort_audit.study.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def audit(
+    source: "str | Path | pl.DataFrame | pd.DataFrame",
+    *overrides: str,
+    config: Config | None = None,
+    say: Say = quiet,
+    show: Say = quiet,
+) -> Audit:
+    """Audit a file, a store of generations, or a pandas or polars frame.
+
+    `overrides` are Hydra's, such as "method=paper". `config` is a YAML file, or its contents as
+    a dict. `say` hears of each step, and `show` of how the source was read.
+    """
+    settings = compose(overrides, config)
+    say("Reading the cohort")
+    if isinstance(source, str | Path):
+        path = Path(source)
+        if is_store(path):
+            corpus = _located(read_store(path, settings), _relative(path) + "/")
+        else:
+            corpus = _located(read_cohort(path, settings), _relative(path).removesuffix(path.name))
+    else:
+        corpus = read_cohort(source, settings)
+    return run_audit(corpus, settings, say, show)
+
+
+def reproduce(
+    study: str | None = None,
+    *overrides: str,
+    corpus: str | Path | None = None,
+    config: Config | None = None,
+    say: Say = quiet,
+    show: Say = quiet,
+) -> Audit:
+    """Rebuild a study from its pinned inputs. `corpus` is a local copy of a study's download."""
+    settings = compose_study(study, overrides, config)
+    say("Reading the corpus")
+    if settings.release:
+        draws = read_release(settings, Path(corpus) if corpus else None, say)
+    elif corpus:
+        raise InputError(
+            f"The study {settings.name} takes no --corpus. Use `reproduce paper --corpus FILE` "
+            "for a copy of the paper's, or `audit FILE` for your own."
+        )
+    elif settings.store:
+        name = f"generations/{settings.store}"
+        draws = _located(read_store(RECEIPTS / name, settings, planned=True), f"{BUNDLED}{name}/")
+    else:
+        raise InputError(
+            f"The study {settings.name} has no pinned corpus. Run `generate {settings.name}`, "
+            "then `audit` the store that it names."
+        )
+    return run_audit(draws, settings, say, show)
+
+
+def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = quiet) -> Audit:
+    """Run every analysis on a corpus."""
+    for note in (*corpus.caveats, *corpus.notes):
+        show(note)
+    reference = reference_for(settings, say)
+    evidence = Evidence(
+        corpus, settings.instrument, reference, settings.method, settings.seed, settings.comparison
+    )
+    tables = []
+    # The matrices are small, and one thread adds in the same order on every run.
+    with threadpool_limits(1):
+        for step, analysis in enumerate(ANALYSES, 1):
+            say(f"Analysing: table {step} of {len(ANALYSES)}")
+            tables.append(analysis(evidence))
+    return Audit(
+        settings,
+        corpus,
+        {table.name: table for table in tables},
+        settings.reference.title if reference and settings.reference else None,
+        reference.sources if reference else {},
+    )
+
+
+def _located(corpus: Corpus, folder: str) -> Corpus:
+    """Name each input so that `verify` can find it again."""
+    return replace(corpus, inputs={folder + name: digest for name, digest in corpus.inputs.items()})
+
+
+def _relative(path: Path) -> str:
+    """The path from the working directory, or the bare name if it lies elsewhere."""
+    full = path.absolute()
+    inside = full.is_relative_to(Path.cwd()) and ".." not in full.parts
+    return full.relative_to(Path.cwd()).as_posix() if inside else path.name

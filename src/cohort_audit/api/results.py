@@ -1,0 +1,130 @@
+"""What an audit returns, and how it becomes a folder of files."""
+
+import io
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+from matplotlib.figure import Figure
+
+from cohort_audit.corpus.corpus import Corpus
+from cohort_audit.provenance.claims import check_claims
+from cohort_audit.provenance.files import Say, quiet
+from cohort_audit.provenance.folder import write_results
+from cohort_audit.provenance.numbers import numbers
+from cohort_audit.provenance.receipt import DRAWS, NUMBERS, RECEIPT, receipt_for
+from cohort_audit.provenance.table import Table
+from cohort_audit.provenance.tidy import csv_bytes
+from cohort_audit.report import exports, summary
+from cohort_audit.report.figures.catalogue import draw_figures
+from cohort_audit.report.figures.style import FORMATS, saved
+from cohort_audit.report.page import Context, page, verdict_card
+from cohort_audit.study.record import plain
+from cohort_audit.study.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_VERDICT_COLUMNS = (
+    *("model", "framing", "check", "verdict", "reason"),
+    *("subject", "estimate", "estimate_low", "estimate_high", "tolerance"),
+)
+_EXPORTS = {"md": exports.markdown, "tex": exports.latex}
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """The verdicts, tables and figures of one audit. Frames are polars; see `to_pandas`."""
+
+    settings: Settings
+    corpus: Corpus
+    findings: dict[str, Table]  # The tables, with their definitions and lineage.
+    survey: str | None
+    survey_files: dict[str, str]
+
+    @property
+    def verdicts(self) -> pl.DataFrame:
+        frame = self.findings["verdicts"].frame
+        return frame.select(_VERDICT_COLUMNS)
+
+    @property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """Every table by name. One that the corpus cannot support is empty; see `unsupported`."""
+        return {name: table.frame for name, table in self.findings.items()}
+
+    @property
+    def unsupported(self) -> dict[str, str]:
+        """Why each empty table is empty."""
+        return {name: t.unsupported for name, t in self.findings.items() if t.unsupported}
+
+    @cached_property
+    def numbers(self) -> pl.DataFrame:
+        return numbers(self.findings.values())
+
+    @cached_property
+    def claims(self) -> pl.DataFrame | None:
+        claims = self.settings.claims
+        return check_claims(claims, self.numbers, self.findings) if claims else None
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        return draw_figures(self.findings)
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return (*self.corpus.caveats, *self.settings.caveats)
+
+    def to_pandas(self, table: str = "verdicts") -> "pd.DataFrame":
+        """The verdicts, the numbers or any of `tables`, as a pandas frame."""
+        import pandas as pd
+
+        frames = self.tables | {"verdicts": self.verdicts, "numbers": self.numbers}
+        return pd.DataFrame(frames[table].to_dict(as_series=False))
+
+    def save(self, folder: str | Path, say: Say = quiet) -> Path:
+        """Write the report, figures, tables and receipt, and return the report's path."""
+        files = self._table_files()
+        say("Drawing the figures")
+        formats = {"svg", *self.settings.formats}.intersection(FORMATS)
+        # Drawn afresh, so that changes a caller made to `figures` cannot enter the receipt.
+        images = {n: saved(f, sorted(formats)) for n, f in draw_figures(self.findings).items()}
+        for name, image in images.items():
+            files |= {f"figures/{name}.{kind}": content for kind, content in image.items()}
+
+        say("Writing the report")
+        inputs = {"corpus": self.corpus.inputs, "survey": self.survey_files}
+        context = Context(self.settings, self.survey, self.corpus.notes, self.caveats, inputs)
+        drawings = {name: image["svg"] for name, image in images.items()}
+        files["report.html"] = page(self.findings, drawings, self.claims, context).encode()
+        axes = {name: plain(axis) for name, axis in self.corpus.axes.items()}
+        receipt = receipt_for(inputs, files, plain(self.settings), axes, self.findings.values())
+        write_results(Path(folder), files | {RECEIPT: receipt.dumps()})
+        return Path(folder) / "report.html"
+
+    def _table_files(self) -> dict[str, bytes]:
+        self.corpus.draws.rechunk().write_parquet(draws := io.BytesIO(), row_group_size=1 << 18)
+        files = {
+            DRAWS: draws.getvalue(),
+            NUMBERS: csv_bytes(self.numbers),
+            "verdicts.csv": csv_bytes(self.verdicts),
+            "metrics.json": json.dumps(summary.headlines(self.findings), indent=1).encode() + b"\n",
+        }
+        if self.claims is not None:
+            files["claims.csv"] = csv_bytes(self.claims)
+        reasons = pl.DataFrame(list(self.unsupported.items()), ["table", "reason"], orient="row")
+        files["tables/not_computed.csv"] = csv_bytes(reasons)
+        for name, table in self.findings.items():
+            if not table.unsupported:
+                files[f"tables/{name}.csv"] = csv_bytes(table.frame)
+                for kind in _EXPORTS.keys() & set(self.settings.formats):
+                    files[f"tables/{name}.{kind}"] = _EXPORTS[kind](table).encode()
+        return files
+
+    def __repr__(self) -> str:
+        return " ".join(["<Audit:", *summary.sentences(self.findings["verdicts"])]) + ">"
+
+    def _repr_html_(self) -> str:
+        return verdict_card(self.findings["verdicts"])

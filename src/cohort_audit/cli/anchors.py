@@ -1,0 +1,73 @@
+"""`anchors`: the survey's estimates."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+
+from cohort_audit.cli.console import ConfigFile, Overrides, out, plain, progress, tell
+from cohort_audit.errors import InputError
+
+if TYPE_CHECKING:
+    from cohort_audit.survey.estimates import Anchor
+
+_SHOWN = {"n": ",", "mean": ".3f", "sd": ".3f", "se_mean": ".3f"}
+
+
+def anchors(
+    overrides: Overrides = None,
+    cycles: Annotated[str | None, typer.Option(help="NHANES cycles, such as H,I.")] = None,
+    where: Annotated[
+        str | None, typer.Option(help="One domain, as SQL over the survey's own variables.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    write: Annotated[
+        Path | None, typer.Option(help="Rebuild the Reference into this folder.", metavar="DIR")
+    ] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Print what real adults score. --cycles and --where work from the microdata."""
+    from cohort_audit.api import reference as api
+    from cohort_audit.study.compose import compose
+
+    if cycles is not None:
+        listed = json.dumps(cycles.upper().replace(",", " ").split())
+        overrides = [*(overrides or ()), f"reference.cycles={listed}"]
+    settings = compose(overrides or (), config)
+    if write and where is not None:
+        raise InputError("A Reference covers the whole survey. Drop --where or --write.")
+    with progress() as say:
+        if write:
+            tell(f"Wrote {api.write_reference(settings, write, say)}")
+            return
+        found = api.anchors(settings, where, say)
+
+    rows = {name: _figures(a, settings.instrument.threshold) for name, a in found.items()}
+    if as_json:
+        # The whole domain's figures lead, so one reading serves with or without groups.
+        whole = rows.pop("all")
+        typer.echo(json.dumps(whole | ({"groups": rows} if rows else {}), indent=1))
+        return
+    title = f"{settings.instrument.label} in {api.require_survey(settings).title}"
+    table = Table("group", title=plain(title), box=box.SIMPLE_HEAD)
+    prevalence = [key for key in rows["all"] if key.startswith(("prev", "se_prev", "nchs"))]
+    formats = _SHOWN | {key: "" if key == "nchs" else ".2%" for key in prevalence}
+    for heading in formats:
+        table.add_column(heading, justify="right")
+    for name, row in rows.items():
+        table.add_row(plain(where or name), *(format(row[k], spec) for k, spec in formats.items()))
+    out.print(table)
+
+
+def _figures(anchor: "Anchor", threshold: int | None) -> dict[str, object]:
+    total, share = anchor.total, anchor.elevated
+    figures: dict[str, object] = {"n": total.n, "mean": total.value, "sd": total.sd}
+    figures |= {"se_mean": total.se, "jackknife_se_mean": total.se_jackknife, "df": total.df}
+    if share and share.reliability:
+        figures |= {f"prev{threshold}": share.value, f"se_prev{threshold}": share.se}
+        figures |= {"kg_low": share.reliability.low, "kg_high": share.reliability.high}
+        figures |= {"nchs": share.reliability.verdict}
+    return figures

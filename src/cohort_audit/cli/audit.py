@@ -1,0 +1,122 @@
+"""`audit`, `reproduce` and `settings`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cohort_audit.cli.console import ConfigFile, Overrides, out, progress, split_study, tell
+from cohort_audit.errors import InputError
+
+if TYPE_CHECKING:
+    from cohort_audit.api.results import Audit
+
+Out = Annotated[
+    Path | None, typer.Option("--out", help="Where to write.", show_default="results/NAME")
+]
+Study = Annotated[
+    list[str] | None,
+    typer.Argument(help="A study, then Hydra overrides.", metavar="[STUDY] [KEY=VALUE]..."),
+]
+
+
+def audit(
+    path: Annotated[Path, typer.Argument(help="A file of patients, or a store of generations.")],
+    overrides: Overrides = None,
+    out: Out = None,
+    config: ConfigFile = None,
+    require: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CHECKS", help="Exit 1 unless these all pass: level,gaps and so on, or all."
+        ),
+    ] = None,
+) -> None:
+    """Audit your own synthetic cohort."""
+    from cohort_audit.api import audit as api
+    from cohort_audit.provenance.numbers import slug
+
+    required = _checks(require)
+    with progress() as say:
+        result = api.audit(path, *overrides or (), config=config, say=say, show=tell)
+        report = result.save(out or Path("results", slug(path.resolve().stem)), say)
+    _summarise(result, report)
+    short = [
+        v for v in result.verdicts.to_dicts() if v["check"] in required and v["verdict"] != "pass"
+    ]
+    for verdict in short:
+        tell("Required, not passed: {check} for {model} ({framing}). {reason}".format_map(verdict))
+    if short or _claims_differ(result):
+        raise typer.Exit(1)
+
+
+def reproduce(
+    words: Study = None,
+    corpus: Annotated[
+        Path | None, typer.Option(help="A local copy of the paper's corpus.", metavar="FILE")
+    ] = None,
+    out: Out = None,
+    config: ConfigFile = None,
+) -> None:
+    """Rebuild a study from pinned inputs: open-models (the default, offline), paper or controls."""
+    from cohort_audit.provenance.numbers import slug
+    from cohort_audit.study.compose import compose_study
+
+    study, overrides = split_study(words)
+    if study == "controls":
+        from cohort_audit.api.controls import run_controls
+
+        with progress() as say:
+            rates = run_controls(
+                compose_study(study, overrides, config), out or Path("results", study), say
+            )
+        tell(rates)
+        return
+
+    from cohort_audit.api import audit as api
+
+    with progress() as say:
+        result = api.reproduce(study, *overrides, corpus=corpus, config=config, say=say, show=tell)
+        report = result.save(out or Path("results", slug(result.settings.name)), say)
+    _summarise(result, report)
+    if _claims_differ(result):
+        raise typer.Exit(1)
+
+
+def settings(words: Study = None, config: ConfigFile = None) -> None:
+    """Print a study's resolved settings as YAML. This is how params.yaml is made."""
+    import yaml
+
+    from cohort_audit.study.compose import compose_study
+    from cohort_audit.study.record import plain
+
+    resolved = plain(compose_study(*split_study(words), config))
+    typer.echo(yaml.safe_dump(resolved, sort_keys=False, width=100), nl=False)
+
+
+def _checks(require: str | None) -> list[str]:
+    from cohort_audit.analysis.checks import CHECKS
+
+    known = [check.name for check in CHECKS]
+    if require is None:
+        return []
+    wanted = require.lower().replace(",", " ").split()
+    if wanted == ["all"]:
+        return known
+    if not wanted or not set(wanted) <= set(known):
+        raise InputError(f"--require {require!r} is not a list of checks. Use: {','.join(known)}.")
+    return wanted
+
+
+def _summarise(result: "Audit", report: Path) -> None:
+    from cohort_audit.cli.console import plain
+    from cohort_audit.report.terminal import summary
+
+    for caveat in result.settings.caveats:
+        tell(caveat)
+    out.print(summary(result.findings, result.claims, result.survey, plain))
+    tell(f"Report: {report}")
+
+
+def _claims_differ(result: "Audit") -> bool:
+    return result.claims is not None and "differs" in result.claims["status"]

@@ -1,0 +1,94 @@
+"""`explain` and `verify`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cohort_audit.api import verify as api
+from cohort_audit.cli.console import progress, tell
+from cohort_audit.errors import InputError
+from cohort_audit.provenance.files import write_whole
+from cohort_audit.provenance.receipt import RECEIPT
+
+if TYPE_CHECKING:
+    from cohort_audit.provenance.explain import Explanation
+
+_MOST_NAMED = 30
+
+
+def explain(
+    number: Annotated[str, typer.Argument(help="An id from numbers.csv.", metavar="ID")],
+    results: Annotated[
+        Path | None, typer.Option(help="A run's folder.", show_default="the latest in results/")
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(help="Write its draws, with prompts and replies, to a new CSV.")
+    ] = None,
+) -> None:
+    """Show the draws, files, hashes, settings and method behind one number."""
+    from cohort_audit.provenance.explain import Lineage
+    from cohort_audit.provenance.tidy import csv_bytes
+
+    folder = results or _latest()
+    found = Lineage(folder).explain(number)
+    for line in (*_lines(found), f"Results     {folder}"):
+        tell(line)
+    if export:
+        if found.draws is None:
+            raise InputError(f"No draw went into {number}, so there is nothing to export.")
+        content = csv_bytes(found.draws.frame())
+        if export.exists() and export.read_bytes() != content:
+            raise InputError(f"{export} exists. Delete it, or export to another name.")
+        write_whole(export, content)
+        tell(f"Exported    {export}")
+
+
+def verify(
+    results: Annotated[Path, typer.Argument(help="A run's folder.", metavar="DIR")],
+    inputs: Annotated[
+        list[Path] | None, typer.Option(help="An input file, or a folder to look for them in.")
+    ] = None,
+    recompute: Annotated[
+        bool, typer.Option("--recompute", help="Also compute every number again from the draws.")
+    ] = False,
+    tolerance: Annotated[float, typer.Option(help="Relative, for --recompute.")] = api.TOLERANCE,
+) -> None:
+    """Check results against their receipt, and name whatever has changed."""
+    with progress() as say:
+        found = api.verify(results, inputs or (), recompute, tolerance, say)
+    for fault in found.changed[:_MOST_NAMED]:
+        tell(fault)
+    if found.not_at_hand:
+        names = ", ".join(found.not_at_hand)
+        tell(f"Not checked, as they are not here (say where with --inputs): {names}")
+    if found.changed:
+        tell(f"{len(found.changed)} differ from the receipt; {len(found.intact)} files match it.")
+        raise typer.Exit(1)
+    again = ", and every number came out again" if recompute else ""
+    tell(f"All {len(found.intact)} files that are here match the receipt{again}.")
+
+
+def _latest() -> Path:
+    if not (receipts := list(Path("results").glob(f"*/{RECEIPT}"))):
+        raise InputError("There are no results here. Run an audit, or name one with --results.")
+    return max(receipts, key=lambda path: path.stat().st_mtime).parent
+
+
+def _lines(found: "Explanation") -> Iterator[str]:
+    interval = "" if found.low is None else f"  (interval {found.low:.10g} to {found.high:.10g})"
+    value = f"none. {found.reason}" if found.value is None else f"{found.value:.10g}{interval}"
+    yield f"{found.id} = {value}"
+    yield f"Unit        {found.unit}"
+    yield f"Table       {found.table}"
+    yield f"Definition  {found.definition}"
+    yield f"Function    {found.function}"
+    if found.draws:
+        yield f"Draws       {found.draws.count:,} rows of draws.parquet where {found.draws.filter}"
+        yield f"            SHA-256 {found.draws.sha256}"
+    for heading, files in (("Corpus", found.corpus_files), ("Survey", found.survey_files)):
+        for position, (name, digest) in enumerate(files.items()):
+            yield f"{'' if position else heading:<12}{digest}  {name}"
+    yield f"Settings    {json.dumps(found.settings)}"

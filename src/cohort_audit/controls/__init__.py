@@ -1,0 +1,1 @@
+"""Auditing the auditor: cohorts of real respondents, as they are and with faults planted."""

@@ -1,0 +1,53 @@
+"""Checking results, and whichever of their inputs are at hand, against the receipt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cohort_audit.errors import BrokenReceiptError
+from cohort_audit.provenance.files import locate, sha256
+from cohort_audit.provenance.receipt import BUNDLED, Receipt, read_receipt
+from cohort_audit.study.bundled import RECEIPTS
+
+
+@dataclass(frozen=True)
+class Verification:
+    changed: list[str] = field(default_factory=list)  # One sentence for each fault.
+    intact: list[str] = field(default_factory=list)
+    not_at_hand: list[str] = field(default_factory=list)  # Inputs that could not be checked.
+
+
+def check_files(folder: Path, places: Sequence[Path] = ()) -> Verification:
+    try:
+        receipt = read_receipt(folder)
+    except BrokenReceiptError as error:
+        return Verification(changed=[str(error)])
+    found = Verification()
+    files: list[tuple[str, Path | None, str]] = [
+        (name, folder / name, digest) for name, digest in receipt.outputs.items()
+    ]
+    for inputs in receipt.inputs.values():
+        files += [(n, find_input(n, receipt, folder, places), d) for n, d in inputs.items()]
+    for name, path, digest in files:
+        if path is None:
+            found.not_at_hand.append(name)
+        elif not path.is_file():
+            found.changed.append(f"{path} is missing")
+        elif sha256(path) != digest:
+            found.changed.append(f"{path} has changed")
+        else:
+            found.intact.append(name)
+    return found
+
+
+def find_input(name: str, receipt: Receipt, folder: Path, places: Sequence[Path]) -> Path | None:
+    """A receipt has no absolute paths, so look where a run would, and beside the results."""
+    if name.startswith(BUNDLED):
+        return RECEIPTS / name.removeprefix(BUNDLED)
+    base = Path(name).name
+    candidates = [
+        *(path for place in places for path in (place, place / name, place / base)),
+        locate(name, Path(receipt.settings["data"])),
+        *(near / name for near in (Path(), *folder.resolve().parents[:2])),
+    ]
+    return next((p for p in candidates if p and p.name == base and p.is_file()), None)

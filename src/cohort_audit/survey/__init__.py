@@ -1,0 +1,1 @@
+"""Survey microdata, design-based estimates, and the Reference of aggregates that they reduce to."""
