@@ -45,7 +45,7 @@ def check_coding(tallies: pl.DataFrame, rows: int, settings: Settings, worded: i
 def check_labels(tallies: pl.DataFrame, codes: set[int], instrument: Instrument) -> None:
     """Stop if one option is spelt in a way that would set aside everyone who chose it."""
     unused = [code for code in instrument.codes if code not in codes]
-    cell, labels = pl.col("text"), pl.Series(instrument.labels, dtype=pl.String).implode()
+    cell, labels = pl.col("text"), pl.lit(list(instrument.labels), pl.List(pl.String))
     # Words around a code and a known label are chatter, not another option.
     chatter = cell.str.contains(r"\d") & cell.str.contains_any(labels)
     strange = tallies.filter(pl.col("problem") == Unreadable.NOT_A_CODE.value, ~chatter)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from cohort_audit.corpus.cells import group_rows, listing, tidy
+from cohort_audit.corpus.cells import group_rows, listing, spread, tidy
 from cohort_audit.corpus.columns import Columns
 from cohort_audit.corpus.item_names import find_items
 from cohort_audit.errors import InputError
@@ -45,6 +45,10 @@ def widen(
     frame, place = frame.filter(place.is_not_null()), place.drop_nulls()
     keys = columns.having("model", "framing", "persona", "draw")
     keys += [] if "persona" in columns.roles else columns.traits
+    frame = frame.with_columns(
+        spread(frame[name], lambda text: text.cast(pl.Categorical).to_frame()).to_series()
+        for name in {*columns.having("persona", "draw"), *columns.traits}
+    )
     groups, group = group_rows(frame, keys)
     slots = group.cast(pl.Int64) * len(items) + place
     if slots.n_unique() < len(slots):
