@@ -114,6 +114,7 @@ def test_layouts_that_mean_the_same(name):
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "Synthetic cohort, wave 1\n\n" + text,
         lambda text: text.replace("\n", "\n\n" + "," * 10 + "\n"),
+        lambda text: re.sub(r",(\d)", r",\1.000000e+00", text),
         str.upper,
         str.lower,
     ],

@@ -34,6 +34,7 @@ def saved(folder, content, name="t.csv"):
         "\ufeff" + TEXT,
         TEXT.replace("\n", "\r\n"),
         TEXT.replace("\n", "\r"),
+        ("Title\n" + TEXT).replace("\n", "\r\r\n"),
         TEXT.replace(",", "\t"),
         TEXT.replace(",", " | "),
         TEXT.replace(",", ";").replace(".", ","),
@@ -127,9 +128,10 @@ def test_pandas_needs_no_pyarrow():
         ("t.csv", "a,b\n1,2,3\n4,5\n", "more cells"),
         ("t.csv", TEXT.replace("a b", '"a b'), "quotes"),
         ("t.json", '{"a": {"b": 1}}', "nested JSON"),
+        ("t.jsonl", '{"a": NaN}', "null in place of NaN"),
         ("t.docx", "x", "format"),
     ],
-    ids=range(10),
+    ids=lambda value: repr(value)[:20],
 )
 def test_refusals_name_the_cause(tmp_path, name, content, advice):
     with pytest.raises(InputError, match=advice):

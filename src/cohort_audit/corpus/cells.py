@@ -13,13 +13,21 @@ from cohort_audit.tabular import MISSING
 
 ROW = " row"  # Users' column names are trimmed, so none can be this.
 
-_TEXT = pl.first().cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]0{1,2}$", "${1}")
-_TIDY = pl.when(~_TEXT.is_in(MISSING)).then(_TEXT)
+_TEXT = pl.first().cast(pl.String).str.strip_chars().str.normalize("NFC")
+# 2.0, 2,0 and 2.000e+00, but not 2,000.
+_DECIMAL = _TEXT.str.extract(r"^(-?\d+(\.\d+([eE][-+]\d+)?|,\d\d?))$").str.replace(",", ".")
+_VALUE = _DECIMAL.cast(pl.Float64, strict=False)
+_TIDY = (
+    pl.when(_VALUE % 1 == 0, _VALUE.abs() < 2**53)
+    .then(_VALUE.cast(pl.Int64, strict=False).cast(pl.String))
+    .when(~_TEXT.is_in(MISSING))
+    .then(_TEXT)
+)
 
 
 def tidy(cells: pl.Series) -> pl.Series:
     """Trimmed text, in which a missing cell is null and 2.0 is 2."""
-    return cells.to_frame().select(_TIDY).to_series()
+    return cells.to_frame().lazy().select(_TIDY.alias(cells.name)).collect().to_series()
 
 
 def spread(cells: pl.Series, convert: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:

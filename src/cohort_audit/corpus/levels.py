@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import replace
 
 import polars as pl
@@ -166,9 +167,10 @@ def _span(text: str) -> tuple[float, float] | None:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _plain(text: str) -> str:
     """Punctuation counts only beside digits, where "<35" is not ">35"."""
-    return _folded(text) if any(map(str.isdigit, text)) or not squash(text) else squash(text)
+    text = _folded(text)
+    return text if any(map(str.isdigit, text)) else squash(text) or text

@@ -71,7 +71,9 @@ def widen(
 
 def _one_row_each(frame: pl.DataFrame, group: pl.Series, columns: Columns) -> pl.DataFrame:
     groups = frame.with_columns(group).group_by(group.name, maintain_order=True)
-    counts = groups.agg(pl.col(columns.traits).drop_nulls().n_unique())
+    counts = groups.agg(
+        pl.col(columns.traits).cast(pl.String).str.to_lowercase().drop_nulls().n_unique()
+    )
     if mixed := [name for name in columns.traits if (counts[name] > 1).any()]:
         raise InputError(
             f"One questionnaire's rows differ in '{mixed[0]}'. Check that "

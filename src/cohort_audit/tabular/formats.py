@@ -64,11 +64,18 @@ def open_table(
 
 def _records(path: Path, encoding: str | None) -> Table:
     content = path.read_text(encoding or "utf-8-sig").strip().encode()
-    if content.startswith(b"["):
-        return flat_table(pl.read_json(content, infer_schema_length=None).lazy(), path.name)
-    if path.suffix.lower() == ".json" and not content.partition(b"\n")[2].startswith(b"{"):
+    is_list = content.startswith(b"[")
+    has_lines = path.suffix.lower() != ".json" or content.partition(b"\n")[2].startswith(b"{")
+    if not is_list and not has_lines:
         raise InputError(f"{path.name} is nested JSON, not a list of records. {_NEEDED}")
-    return flat_table(pl.read_ndjson(content, infer_schema_length=None).lazy(), path.name)
+    try:
+        records = (pl.read_json if is_list else pl.read_ndjson)(content, infer_schema_length=None)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"Cannot read {path.name} as records ({str(error)[:120]}). It must be whole, strict "
+            "JSON, with null in place of NaN, and each key must hold one kind of value."
+        ) from error
+    return flat_table(records.lazy(), path.name)
 
 
 def _statistical(path: Path, encoding: str | None) -> Table:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
@@ -30,7 +31,8 @@ def delimited(path: Path, header: bool, encoding: str | None) -> Table:
         raise InputError(f"'{encoding}' is not an encoding. Try cp1252 or utf-16.") from error
     if "\0" in sample:
         raise UnicodeError
-    sample = sample.removeprefix("\ufeff")
+    # Python's csv module doubles each CR on Windows unless it is told not to.
+    sample = sample.removeprefix("\ufeff").replace("\r\r\n", "\n")
     splits = {separator: _split(sample, separator) for separator in _SEPARATORS}
     separator = max(splits, key=lambda candidate: _evenness(splits[candidate]))
     rows = splits[separator]
@@ -46,7 +48,7 @@ def delimited(path: Path, header: bool, encoding: str | None) -> Table:
         separator=separator,
         skip_rows=top + header,
         schema=dict.fromkeys(names, pl.String),
-        eol_char="\r" if "\r" in sample and "\n" not in sample else "\n",
+        eol_char="\r" if re.match(r"[^\r\n]*+\r++(?!\n)", sample) else "\n",
         missing_columns="insert",
         glob=False,
     )
@@ -55,7 +57,7 @@ def delimited(path: Path, header: bool, encoding: str | None) -> Table:
 
 
 def workbook(path: Path, header: bool, sheet: str | None) -> Table:
-    """Open the named sheet, or the only one that holds anything."""
+    """Open the named sheet, or the only one that holds a table."""
     import fastexcel
 
     with reading(path.name, fastexcel.FastExcelError, zipfile.BadZipFile):
@@ -70,6 +72,8 @@ def workbook(path: Path, header: bool, sheet: str | None) -> Table:
             if sheet in (None, name)
         }
         filled = [name for name, cells in loaded.items() if cells.height]
+        # A sheet of notes has one column.
+        filled = [name for name in filled if loaded[name].width > 1] or filled
         if len(filled) > 1 or not loaded:
             raise InputError(
                 f"{path.name} has the sheets {', '.join(book.sheet_names)}. Keep only the one "
@@ -81,7 +85,8 @@ def workbook(path: Path, header: bool, sheet: str | None) -> Table:
     cells = rows[top] if header else [None] * grid.width
     grid.columns = names = column_names(cells, path.name)
     data = _data(grid.slice(top + header).lazy(), names, cells)
-    return Table(path.name, data, notes=_skipped(rows, top))
+    notes = (f"Sheet: '{filled[0]}'.",) if len(book.sheet_names) > 1 else ()
+    return Table(path.name, data, notes=notes + _skipped(rows, top))
 
 
 def _split(sample: str, separator: str) -> list[list[str]]:

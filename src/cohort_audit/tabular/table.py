@@ -13,7 +13,12 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
 
 # How R, pandas, SQL, SAS and Excel write an empty cell. "None" is absent: it can be a label.
-MISSING = frozenset({"", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
+MISSING = frozenset({"", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}) | {
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NULL!",
+}
 
 
 @dataclass(frozen=True)

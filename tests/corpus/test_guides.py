@@ -1,0 +1,31 @@
+"""Follow each guide: save its files, run its commands, and look for the output that it shows."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from cohort_audit.cli import app
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.mark.parametrize("guide", ["your-cohort.md", "your-instrument.md"])
+def test_the_examples_run_as_written(guide, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(
+        r"(?:`([\w.]+)`[^`]*?:\n\n)?```(\w+)\n(.*?)```", (DOCS / guide).read_text(), re.DOTALL
+    )
+    assert [kind for _, kind, _ in blocks].count("text") == 2
+    for name, kind, body in blocks:
+        if kind == "sh":
+            result = CliRunner().invoke(
+                app, [*shlex.split(body)[1:], "formats=[]"], catch_exceptions=False
+            )
+            assert result.exit_code == 0
+        elif kind == "text":
+            assert [line for line in body.splitlines() if line not in result.output] == []
+        else:
+            (tmp_path / name).write_text(body)
