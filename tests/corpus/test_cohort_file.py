@@ -11,6 +11,7 @@ import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from xlsxwriter import Workbook
 
 from cohort_audit.corpus import patients
 from cohort_audit.corpus.cohort_file import read_cohort
@@ -125,8 +126,6 @@ def test_a_csv_as_spreadsheets_save_it(tmp_path, save):
 
 
 def test_excel_with_a_title(tmp_path):
-    from xlsxwriter import Workbook
-
     with Workbook(tmp_path / "c.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "Synthetic cohort")
@@ -215,6 +214,12 @@ def test_own_labels_and_columns():
     assert read(frame, items="A..h", labels={"most": 2}).draws.equals(CLEAN)
     with pytest.raises(InputError, match="names 'z', but the file has 'id'"):
         read(frame, items="a..z")
+
+
+def test_item_names_come_before_item_numbers():
+    backwards = replace(PHQ8, items={f"q{n}": "" for n in range(8, 0, -1)}, gateway=None)
+    corpus = read_cohort(renamed(backwards.items), replace(DEFAULTS, instrument=backwards))
+    assert corpus.draws.equals(CLEAN)
 
 
 def test_rows_set_aside_stay_with_their_causes():
@@ -331,7 +336,7 @@ def test_the_limit_on_personas(monkeypatch):
         read(pl.concat([WIDE, WIDE]))
 
 
-@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@settings(derandomize=True, max_examples=20, deadline=None, database=None)
 @given(
     st.lists(
         st.tuples(

@@ -7,6 +7,7 @@ import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from xlsxwriter import Workbook
 
 from cohort_audit.errors import InputError
 from cohort_audit.tabular import formats, from_frame, read_table, table
@@ -84,6 +85,11 @@ def test_commas_that_may_mark_thousands_are_left_alone(tmp_path):
     ]
 
 
+def test_a_row_that_resembles_numeric_titles_is_data(tmp_path):
+    assert read_table(saved(tmp_path, "id,1,2,3\nx,1,2,3\n")).height == 1
+    assert read_table(saved(tmp_path, "1,2,3\n1,2,3\n")).height == 1
+
+
 def test_a_named_encoding(tmp_path):
     assert numbers(read_table(saved(tmp_path, TEXT.encode("utf-16")), encoding="utf-16")) == ROWS
 
@@ -96,6 +102,12 @@ def test_odd_names_stay_apart(tmp_path):
 def test_nested_records_are_flattened(tmp_path):
     path = saved(tmp_path, '{"persona": {"age": 30}, "phq2": [1, 2]}\n\n{"x": 1}\n', "t.jsonl")
     assert read_table(path).row(0, named=True) == {"persona.age": 30, "phq2": "[1,2]", "x": None}
+
+
+def test_brackets_inside_text_are_not_nesting(tmp_path):
+    frame = pl.DataFrame({"reply": ['{"a": [' * 30, "\\", "[" * 30]})
+    frame.write_ndjson(tmp_path / "t.jsonl")
+    assert read_table(tmp_path / "t.jsonl").equals(frame)
 
 
 def test_pandas_needs_no_pyarrow():
@@ -129,6 +141,7 @@ def test_pandas_needs_no_pyarrow():
         ("t.csv", TEXT.replace("a b", '"a b'), "quotes"),
         ("t.json", '{"a": {"b": 1}}', "nested JSON"),
         ("t.jsonl", '{"a": NaN}', "null in place of NaN"),
+        ("t.jsonl", '{"a":' * 30 + "1" + "}" * 30, "nested over 20"),
         ("t.docx", "x", "format"),
     ],
     ids=lambda value: repr(value)[:20],
@@ -138,9 +151,15 @@ def test_refusals_name_the_cause(tmp_path, name, content, advice):
         read_table(saved(tmp_path, content, name))
 
 
-def test_several_sheets_need_a_choice(tmp_path):
-    from xlsxwriter import Workbook
+def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
+    with Workbook(tmp_path / "t.xlsx") as book:
+        FRAME.write_excel(book, "main")
+        book.get_worksheet_by_name("main").write("XFD1048576", "x")
+    with pytest.raises(InputError, match="reaches XFD1048576"):
+        read_table(tmp_path / "t.xlsx")
 
+
+def test_several_sheets_need_a_choice(tmp_path):
     with Workbook(tmp_path / "t.xlsx") as book:
         FRAME.head(1).write_excel(book, "pilot")
         FRAME.write_excel(book, "main")

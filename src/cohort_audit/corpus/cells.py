@@ -68,7 +68,7 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     """Quote users' words in a message, briefly."""
     first = [str(name) for name in islice(names, most + 1)]
     shown = [f"'{name if len(name) <= 60 else name[:57] + '...'}'" for name in first[:most]]
-    return ", ".join(shown + ["..."] * (len(first) > most))
+    return ", ".join(shown) + (" and more" if len(first) > most else "")
 
 
 def override(key: str, value: str | list[str]) -> str:

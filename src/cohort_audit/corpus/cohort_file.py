@@ -36,7 +36,7 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
     else:
         table = from_frame(source)
     remarks = Remarks(notes=list(table.notes))
-    columns = assign(table.collect(pl.all().cast(pl.String), limit=_PEEK), settings)
+    columns = assign(table.collect(pl.all(), limit=_PEEK), settings)
     frame = table.collect(*_cells(table, columns, settings))
     _note_columns(table, frame, columns, remarks)
     if "question" in columns.roles:
@@ -51,9 +51,10 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
     frame = frame.drop(columns.items)
     people, axes = identify(frame, columns, settings, remarks)
     draws = people.select(pl.lit(MAIN).alias("arm"), pl.all()).hstack([*answers, *companions])
+    occurring = occurring_axes(draws, axes)
     return Corpus(
-        draws=draws,
-        axes=occurring_axes(draws, axes),
+        draws=draws.drop(axes.keys() - occurring.keys()),
+        axes=occurring,
         inputs={source.name: sha256(source)} if isinstance(source, Path) else {},
         notes=tuple(remarks.notes),
         caveats=tuple(remarks.caveats),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
+import polars.selectors as cs
 
 from cohort_audit.corpus.cells import listing, override
 from cohort_audit.corpus.item_names import find_column, find_items
@@ -80,7 +81,11 @@ def assign(head: pl.DataFrame, settings: Settings) -> Columns:
         if not (claim("question") and claim("answer")):
             raise InputError("A long file needs both file.question and file.answer. Name both.")
     elif not items and not claim("reply"):
-        arrays = [name for name in free if head[name].str.starts_with("[").any()]
+        arrays = [
+            c.name
+            for c in head.select(cs.string())
+            if c.name in free and c.str.starts_with("[").any()
+        ]
         own = (settings.instrument.name, "items", "answers", "responses", "scores")
         if column := _first(arrays, own, "reply"):
             roles["reply"] = named(column, "reply")

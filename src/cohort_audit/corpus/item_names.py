@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from cohort_audit.corpus.cells import listing, override
@@ -40,20 +40,15 @@ def find_items(names: Sequence[str], settings: Settings) -> list[str]:
     if settings.file.items is not None:
         return _chosen(names, settings.file.items, instrument)
     exact = (len(instrument.items),)
-    own = {squash(instrument.name): exact, squash(instrument.label): exact}
+    own = (squash(instrument.name), squash(instrument.label))
     related = aliases.item_prefixes.get(instrument.name, {})
-    for lengths in (
-        {prefix: related.get(prefix, exact) for prefix in own},
-        related,
-        dict.fromkeys((*aliases.any_item_prefixes, ""), exact),
-    ):
-        found = [series for prefix in lengths for series in _series(names, prefix)]
-        fitting = [series for series in found if series.fits(lengths[series.prefix], instrument)]
-        if len(fitting) == 1:
-            return fitting[0].names
-        if found and not (lengths.keys() & {""} and _by_wording(names, instrument)):
-            raise _unclear(fitting or found, instrument)
-    return _by_wording(names, instrument)
+    anonymous = dict.fromkeys((*aliases.any_item_prefixes, ""), exact)
+    return (
+        _numbered(names, {prefix: related.get(prefix, exact) for prefix in own}, instrument)
+        or _numbered(names, related, instrument)
+        or _by_wording(names, instrument)
+        or _numbered(names, anonymous, instrument)
+    )
 
 
 def find_column(name: str, names: Sequence[str], setting: str) -> str:
@@ -78,6 +73,17 @@ def _chosen(names: Sequence[str], items: Sequence[str] | str, instrument: Instru
             f"{len(instrument.items)} items. Name each once, in order."
         )
     return chosen
+
+
+def _numbered(
+    names: Sequence[str], lengths: Mapping[str, Sequence[int]], instrument: Instrument
+) -> list[str]:
+    """The one series with one of these prefixes, and a length that its prefix allows."""
+    found = [series for prefix in lengths for series in _series(names, prefix)]
+    fitting = [series for series in found if series.fits(lengths[series.prefix], instrument)]
+    if found and len(fitting) != 1:
+        raise _unclear(fitting or found, instrument)
+    return fitting[0].names if fitting else []
 
 
 def _series(names: Sequence[str], prefix: str) -> list[_Series]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 
@@ -11,6 +12,9 @@ from cohort_audit.tabular.frames import flat_table
 from cohort_audit.tabular.sheets import delimited, workbook
 from cohort_audit.tabular.table import MAX_BYTES, MISSING, Table, reading
 
+MAX_NESTING = 20
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _NEEDED = (
     "Save one table, with a header and a row for each respondent, as .csv, .tsv, .xlsx, "
     ".parquet, .jsonl, .sav, .dta or .xpt."
@@ -68,6 +72,11 @@ def _records(path: Path, encoding: str | None) -> Table:
     has_lines = path.suffix.lower() != ".json" or content.partition(b"\n")[2].startswith(b"{")
     if not is_list and not has_lines:
         raise InputError(f"{path.name} is nested JSON, not a list of records. {_NEEDED}")
+    if _nesting(content) > MAX_NESTING:
+        raise InputError(
+            f"{path.name} is nested over {MAX_NESTING} deep, or its brackets are not paired. "
+            "Keep only whole records, with the fields that you need."
+        )
     try:
         records = (pl.read_json if is_list else pl.read_ndjson)(content, infer_schema_length=None)
     except pl.exceptions.PolarsError as error:
@@ -76,6 +85,15 @@ def _records(path: Path, encoding: str | None) -> Table:
             "JSON, with null in place of NaN, and each key must hold one kind of value."
         ) from error
     return flat_table(records.lazy(), path.name)
+
+
+def _nesting(content: bytes) -> int:
+    """The depth of JSON text, found first because polars takes minutes over deep records."""
+    unescaped = content.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
+    quotes = marks == ord('"')
+    brackets = marks[~(quotes | np.logical_xor.accumulate(quotes))]
+    return int(np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0))
 
 
 def _statistical(path: Path, encoding: str | None) -> Table:

@@ -4,8 +4,10 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +16,9 @@ import polars as pl
 from cohort_audit.errors import InputError
 from cohort_audit.tabular.table import MAX_BYTES, Table, column_names, reading
 
+MAX_SHEET_CELLS = 100_000_000
+
+_FAR_CORNER = re.compile(r'<dimension ref="\w+:([A-Z]+)([0-9]+)"')
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_CHARACTERS = 128_000  # Below the csv module's limit on one field.
 _SAMPLE_ROWS = 60
@@ -60,11 +65,9 @@ def workbook(path: Path, header: bool, sheet: str | None) -> Table:
     """Open the named sheet, or the only one that holds a table."""
     import fastexcel
 
-    with reading(path.name, fastexcel.FastExcelError, zipfile.BadZipFile):
+    with reading(path.name, fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error):
         if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-                    raise InputError(f"{path.name} unpacks to over {MAX_BYTES:,} bytes. Use CSV.")
+            _check_size(path)
         book = fastexcel.read_excel(path)
         loaded = {
             name: book.load_sheet(name, header_row=None, dtypes="string")
@@ -87,6 +90,25 @@ def workbook(path: Path, header: bool, sheet: str | None) -> Table:
     data = _data(grid.slice(top + header).lazy(), names, cells)
     notes = (f"Sheet: '{filled[0]}'.",) if len(book.sheet_names) > 1 else ()
     return Table(path.name, data, notes=notes + _skipped(rows, top))
+
+
+def _check_size(path: Path) -> None:
+    """The reader allots memory to every cell within a sheet's corners, empty or not."""
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"{path.name} unpacks to over {MAX_BYTES:,} bytes. Save it as CSV.")
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = _FAR_CORNER.search(part.read(2000).decode("latin1"))
+            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"A sheet of {path.name} reaches {corner[1]}{corner[2]}, which is over "
+                    f"{MAX_SHEET_CELLS:,} cells. Copy the table alone into a new workbook."
+                )
+
+
+def _column_number(letters: str) -> int:
+    return reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters, 0)
 
 
 def _split(sample: str, separator: str) -> list[list[str]]:
@@ -130,7 +152,8 @@ def _data(grid: pl.LazyFrame, names: list[str], header: Row) -> pl.LazyFrame:
     blank = pl.all_horizontal(
         first.str.strip_chars().fill_null("") == "", *(cell.is_null() for cell in others)
     )
-    titles = [
-        pl.col(name).eq_missing(cell) for name, cell in zip(names, header, strict=True) if cell
-    ]
-    return grid.filter(~(blank | pl.all_horizontal(titles[-3:])) if titles else ~blank)
+    titles = {name: cell for name, cell in zip(names, header, strict=True) if cell}
+    if all(title.isdigit() for title in titles.values()):  # A row of data could look the same.
+        return grid.filter(~blank)
+    repeated = pl.all_horizontal(pl.col(name).eq_missing(title) for name, title in titles.items())
+    return grid.filter(~blank, ~repeated)
