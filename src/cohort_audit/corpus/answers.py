@@ -50,8 +50,8 @@ def score_answers(
     extras = [name for name in written.columns if name.startswith("item_")][len(instrument.items) :]
     scored = score(_with_refusals(written, frame, columns), instrument)
     if total:
-        check_totals(frame[total], scored, extras, settings)
-        remarks.notes.append(f"Totals: '{total}' agrees with the items.")
+        checked = check_totals(frame[total], scored, extras, settings)
+        remarks.notes.append(f"Totals: '{total}' agrees with the items in {checked:,} rows.")
     return scored.drop(extras)
 
 

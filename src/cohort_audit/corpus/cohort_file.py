@@ -7,7 +7,7 @@ import polars as pl
 
 from cohort_audit.corpus.answers import score_answers
 from cohort_audit.corpus.cells import listing, whole_numbers
-from cohort_audit.corpus.columns import Columns, assign
+from cohort_audit.corpus.columns import DESIGN, Columns, assign
 from cohort_audit.corpus.corpus import COMPANION, MAIN, Corpus
 from cohort_audit.corpus.long import widen
 from cohort_audit.corpus.patients import identify
@@ -91,8 +91,7 @@ def _forms(code: float | str) -> set[str]:
 
 
 def _note_columns(table: Table, frame: pl.DataFrame, columns: Columns, remarks: Remarks) -> None:
-    design = ("model", "framing", "persona", "draw", "refused")
-    if found := [f"{role} is '{columns.roles[role]}'" for role in design if role in columns.roles]:
+    if found := [f"{role} is '{columns.roles[role]}'" for role in DESIGN if role in columns.roles]:
         remarks.notes.append(f"Columns: {', '.join(found)}.")
     used = set(columns.used)
     if ignored := [name for name in table.columns if name not in used]:

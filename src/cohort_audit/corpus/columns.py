@@ -10,10 +10,10 @@ from cohort_audit.corpus.cells import listing, override
 from cohort_audit.corpus.item_names import find_column, find_items
 from cohort_audit.corpus.replies import squash
 from cohort_audit.errors import InputError
-from cohort_audit.study.aliases import AxisAliases
+from cohort_audit.study.aliases import Aliases, AxisAliases
 from cohort_audit.study.settings import Settings
 
-_DESIGN = ("model", "framing", "persona", "draw", "refused")
+DESIGN = ("model", "framing", "persona", "draw", "refused")
 _TOTALS = ("{}total", "{}totalscore", "{}score", "{}sum", "total{}", "{}")
 
 
@@ -41,73 +41,103 @@ class Columns:
 
 
 def assign(head: pl.DataFrame, settings: Settings) -> Columns:
-    """Give roles to the columns of a file, whose first rows are `head`."""
-    layout, aliases = settings.file, settings.aliases
-    ignored = {find_column(name, head.columns, "ignore") for name in layout.ignore}
-    free = [name for name in head.columns if name not in ignored]
+    """Give roles to the columns of a file, whose first rows are `head`. Settings come first."""
+    layout = settings.file
     if strangers := sorted((layout.axes.keys() | layout.levels.keys()) - settings.axis.keys()):
         raise InputError(
             f"'{strangers[0]}' is not an axis. Use one of {listing(settings.axis)}, or define it "
             "under `axis` in your config."
         )
+    header = _Header(head.columns, settings.aliases)
+    for name in layout.ignore:
+        header.take(name, "ignore")
+    for role in (*DESIGN, "reply", "total", "question", "answer"):
+        if name := getattr(layout, role):
+            header.roles[role] = header.take(name, role)
+    chosen = {axis: [header.take(name, f"axes.{axis}")] for axis, name in layout.axes.items()}
+    companions = {
+        key: header.take(name, f"companions.{key}") for key, name in layout.companions.items()
+    }
 
-    def named(name: str, setting: str) -> str:
-        column = find_column(name, head.columns, setting)
-        free[:] = [other for other in free if other != column]
+    items = _claim_answers(header, head, settings)
+    for role in DESIGN:
+        header.claim(role)
+    axes = {
+        axis: [header.take(name, "axes") for name in names]
+        for axis in settings.axis
+        if (names := chosen.get(axis) or _axis_columns(header.free, axis, settings))
+    }
+    telling = {squash(name) for name in settings.aliases.conditions}
+    conditions = [name for name in header.free if squash(name) in telling]
+    return Columns(header.roles, items, axes, companions, conditions)
+
+
+class _Header:
+    """A file's column names, and which of them have no role yet."""
+
+    def __init__(self, names: list[str], aliases: Aliases) -> None:
+        self.names, self.free = names, list(names)
+        self.roles: dict[str, str] = {}
+        self._spellings = aliases.columns
+
+    def take(self, name: str, setting: str) -> str:
+        column = find_column(name, self.names, setting)
+        self.free = [other for other in self.free if other != column]
         return column
 
-    def claim(role: str, spellings: Iterable[str] | None = None) -> bool:
-        if role not in roles and (column := _first(free, spellings or aliases.columns[role], role)):
-            roles[role] = named(column, role)
-        return role in roles
+    def find(self, role: str, spellings: Iterable[str] | None = None) -> str | None:
+        """The column that has the role, or else the free one with the earliest spelling."""
+        if role in self.roles:
+            return self.roles[role]
+        squashed = {name: squash(name) for name in self.free}
+        for spelling in map(squash, self._spellings[role] if spellings is None else spellings):
+            found = [name for name in self.free if squashed[name] == spelling]
+            if len(found) > 1:
+                raise InputError(
+                    f"The columns {listing(found)} could each be the {role}. Choose one, as in "
+                    f"{override(role, found[0])}."
+                )
+            if found:
+                return found[0]
+        return None
 
-    roles = {
-        role: named(name, role)
-        for role in (*_DESIGN, "reply", "total", "question", "answer")
-        if (name := getattr(layout, role))
-    }
-    axes = {axis: [named(name, f"axes.{axis}")] for axis, name in layout.axes.items()}
-    companions = {key: named(name, f"companions.{key}") for key, name in layout.companions.items()}
+    def claim(self, role: str, spellings: Iterable[str] | None = None) -> bool:
+        if column := self.find(role, spellings):
+            self.roles[role] = self.take(column, role)
+        return column is not None
 
-    has_pair = all(_first(free, aliases.columns[role], role) for role in ("question", "answer"))
-    items: list[str] = []
-    if not roles.keys() & {"reply", "question", "answer"}:
-        candidates = free if layout.items is None else head.columns
-        # In a long file, file.items names values of the question column.
-        if not (has_pair and layout.items and not _names_columns(layout.items, head.columns)):
-            items = _wide_items(candidates, settings, has_total="total" in roles)
-        free[:] = [name for name in free if name not in items]
-    if roles.keys() & {"question", "answer"} or (has_pair and not items and "reply" not in roles):
-        if not (claim("question") and claim("answer")):
+
+def _claim_answers(header: _Header, head: pl.DataFrame, settings: Settings) -> list[str]:
+    """Prefer item columns, then a long layout, then replies, then totals. Return the items."""
+    told_long = bool(header.roles.keys() & {"question", "answer"})
+    told_reply = "reply" in header.roles
+    looks_long = bool(header.find("question") and header.find("answer"))
+    items = [] if told_long or told_reply else _wide_items(header, looks_long, settings)
+    for item in items:
+        header.take(item, "items")
+    if told_long or (looks_long and not items and not told_reply):
+        if not (header.claim("question") and header.claim("answer")):
             raise InputError("A long file needs both file.question and file.answer. Name both.")
-    elif not items and not claim("reply"):
-        arrays = [
-            c.name
-            for c in head.select(cs.string())
-            if c.name in free and c.str.starts_with("[").any()
-        ]
-        own = (settings.instrument.name, "items", "answers", "responses", "scores")
-        if column := _first(arrays, own, "reply"):
-            roles["reply"] = named(column, "reply")
-    claim("total", _total_names(settings))
-    if not items and not roles.keys() & {"reply", "question", "total"}:
-        raise _no_answers(head.columns, settings)
-    for role in _DESIGN:
-        claim(role)
-    for axis in settings.axis:
-        if axis not in axes and (found := _axis_columns(free, axis, settings)):
-            axes[axis] = [named(name, "axes") for name in found]
-    conditions = [name for name in free if squash(name) in map(squash, aliases.conditions)]
-    in_order = {axis: axes[axis] for axis in settings.axis if axis in axes}
-    return Columns(roles, items, in_order, companions, conditions)
+    elif not items and not header.claim("reply"):
+        arrays = [c.name for c in head.select(cs.string()) if c.str.starts_with("[").any()]
+        own = {squash(settings.instrument.name), "items", "answers", "responses", "scores"}
+        header.claim("reply", [name for name in arrays if squash(name) in own])
+    header.claim("total", _total_names(settings))
+    if not items and not header.roles.keys() & {"reply", "question", "total"}:
+        raise _no_answers(header.names, settings)
+    return items
 
 
-def _wide_items(names: list[str], settings: Settings, has_total: bool) -> list[str]:
+def _wide_items(header: _Header, looks_long: bool, settings: Settings) -> list[str]:
+    if chosen := settings.file.items:
+        # In a long file, file.items names values of the question column.
+        is_wide = not looks_long or _names_columns(chosen, header.names)
+        return find_items(header.names, settings) if is_wide else []
     try:
-        return find_items(names, settings)
+        return find_items(header.free, settings)
     except InputError:
         # Whoever names a total has said what to read if the items are unclear.
-        if has_total and settings.file.items is None:
+        if settings.file.total:
             return []
         raise
 
@@ -115,20 +145,6 @@ def _wide_items(names: list[str], settings: Settings, has_total: bool) -> list[s
 def _names_columns(items: Sequence[str] | str, names: list[str]) -> bool:
     first = items.partition("..")[0] if isinstance(items, str) else items[0]
     return first.strip().casefold() in map(str.casefold, names)
-
-
-def _first(names: list[str], spellings: Iterable[str], role: str) -> str | None:
-    squashed = {name: squash(name) for name in names}
-    for spelling in map(squash, spellings):
-        found = [name for name in names if squashed[name] == spelling]
-        if len(found) > 1:
-            raise InputError(
-                f"The columns {listing(found)} could each be the {role}. Choose one, as in "
-                f"{override(role, found[0])}."
-            )
-        if found:
-            return found[0]
-    return None
 
 
 def _total_names(settings: Settings) -> list[str]:

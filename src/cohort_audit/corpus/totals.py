@@ -38,8 +38,11 @@ def read_totals(cells: pl.Series, header: Sequence[str], settings: Settings) -> 
 
 def check_totals(
     cells: pl.Series, scored: pl.DataFrame, extras: list[str], settings: Settings
-) -> None:
-    """Stop unless each stated total is the sum of the items, or of a longer form's items."""
+) -> int:
+    """Count the stated totals that equal the sum of the items, or of a longer form's items.
+
+    Any that does not is an error.
+    """
     instrument = settings.instrument
     stated, size = numbers(cells), len(instrument.items)
     lengths = {size}
@@ -59,6 +62,7 @@ def check_totals(
             f"{scored['total'][wrong[0]]}.{reversal} Correct the file, or trust the items with "
             f"{override('ignore', [*settings.file.ignore, cells.name])}."
         )
+    return len(stated.filter(scored["problem"].is_null()).drop_nulls())
 
 
 def _doubt(name: str, totals: pl.Series, header: Sequence[str], settings: Settings) -> str | None:
