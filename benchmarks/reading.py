@@ -66,7 +66,7 @@ CASES = {
 
 
 def measure(reader: str, path: Path) -> None:
-    """Print the best wall time, and the peak memory of the process after one read (Linux)."""
+    """Print the best wall and CPU times, and the peak memory after one read (Linux)."""
     if reader == "pandas":
         from pandas import read_csv as read
     else:
@@ -78,13 +78,14 @@ def measure(reader: str, path: Path) -> None:
         def read(path: Path) -> object:
             return read_cohort(path, settings)
 
-    times, peaks = [], []
-    while len(times) < 5 and sum(times) < 3:
-        start = time.perf_counter()
+    walls, cpus, peaks = [], [], []
+    while len(walls) < 5 and sum(walls) < 3:
+        wall, cpu = time.perf_counter(), time.process_time()
         read(path)
-        times.append(time.perf_counter() - start)
+        walls.append(time.perf_counter() - wall)
+        cpus.append(time.process_time() - cpu)
         peaks.append(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    print(f"{min(times):.3f} s, {int(peaks[0]) / 1000:.0f} MB")
+    print(f"{min(walls):.3f} s, {min(cpus):.3f} CPU-s, {int(peaks[0]) / 1000:.0f} MB")
 
 
 def main(word: str = "") -> None:
