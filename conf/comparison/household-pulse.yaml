@@ -8,6 +8,7 @@ items: [interest, depressed]
 threshold: 3
 axis: gender
 group: [trans_men, trans_women]
+group_label: Transgender
 eras:
   2021-2023:
     group: {percent: 57.59, se: 1.05}
@@ -17,7 +18,7 @@ eras:
   "2024":
     group: {percent: 45.66, se: 2.36}
     baselines:
-      women: {percent: 13.47, se: 0.18}
+      women: {percent: 13.475, se: 0.18}
       men: {percent: 12.80, se: 0.13}
 caveats:
   - Household Pulse is an experimental online survey that runs at about twice the level of NHANES, so only its contrasts are compared, never its levels.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
 from cohort_audit.arrays import Floats
 from cohort_audit.provenance.table import Estimate
@@ -58,6 +58,11 @@ def percentile_interval(value: float, replicates: Floats, tail: float = 0.025) -
     defined = replicates[np.isfinite(replicates)]
     ends = np.quantile(defined, [tail, 1 - tail]) if len(defined) else [np.nan, np.nan]
     return Estimate(value, *map(float, ends))
+
+
+def expanded(tail: float, units: int) -> float:
+    """The tail that makes a percentile interval on few units cover (Hesterberg 2015)."""
+    return float(ndtr(np.sqrt(units / (units - 1)) * stdtrit(units - 1, tail)))
 
 
 def resampling_weights(units: int, replicates: int, rng: np.random.Generator) -> Floats:

@@ -86,7 +86,7 @@ def _positions(column: pl.Series, labels: list[str]) -> Ints:
 
 
 def _distinct(columns: Iterable[Ints], spans: list[int]) -> tuple[Ints, Ints]:
-    """Number the distinct rows in sorted order. Return one example of each, and each row's number."""
+    """Number the distinct rows in order. Return one example of each, and each row's number."""
     key, size = np.zeros(1, dtype=np.int64), 1
     for column, span in zip(columns, spans, strict=True):
         if size * span >= 2**62:

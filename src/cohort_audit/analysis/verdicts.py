@@ -36,7 +36,7 @@ def verdicts(evidence: Evidence) -> Iterator[Row]:
             readings[reading["model"], reading["framing"], check.name].append(reading)
     for model, framing, _ in evidence.slices(evidence.grid):
         for check in CHECKS:
-            place = {"model": model, "framing": framing, "check": check.name}
+            place = {"model": model, "framing": framing, "check": check.name, "use": check.use}
             if why := check.table(evidence).unsupported:
                 yield Row(None, **place, verdict=Verdict.NOT_APPLICABLE, reason=why)
                 continue
@@ -49,7 +49,6 @@ def verdicts(evidence: Evidence) -> Iterator[Row]:
                 estimate=Estimate(*(float("nan") if end is None else end for end in ends)),
                 tolerance=_tolerance(deciding),
                 subject=deciding[check.table(evidence).keys[-1]],
-                use=check.use,
                 reason=_sentence(check, verdict, deciding, readings[model, framing, check.name]),
             )
 

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cohort_audit.errors import BrokenReceiptError, InputError
-from cohort_audit.provenance.table import Table
+
+if TYPE_CHECKING:
+    from cohort_audit.provenance.table import Table
 
 FORMAT = 1
 RECEIPT, NUMBERS, DRAWS = "receipt.json", "numbers.csv", "draws.parquet"
@@ -39,7 +41,7 @@ def receipt_for(
     outputs: Mapping[str, bytes],
     settings: dict[str, Any],
     axes: dict[str, Any],
-    tables: Iterable[Table],
+    tables: Iterable["Table"],
 ) -> Receipt:
     hashes = {name: hashlib.sha256(outputs[name]).hexdigest() for name in sorted(outputs)}
     described = {

@@ -18,8 +18,11 @@ def rounded(frame: pl.DataFrame) -> pl.DataFrame:
 def csv_bytes(frame: pl.DataFrame) -> bytes:
     """Write CSV in which no text can run as a spreadsheet formula."""
     text = (cs.string() | cs.categorical() | cs.enum()).as_expr().cast(pl.String)
-    safe = frame.with_columns(text.str.replace(r"^([=+\-@\t\r])", "'$1"))
-    return safe.write_csv().encode()
+    formula = text.str.contains(r"^[=+\-@\t\r]") & ~text.str.contains(
+        r"^-[0-9]+(\.[0-9]+)?(e-?[0-9]+)?$"
+    )
+    quoted = pl.when(formula).then(text.str.replace("^", "'")).otherwise(text)
+    return frame.with_columns(quoted).write_csv().encode()
 
 
 def _round(column: pl.Series) -> pl.Series:

@@ -23,6 +23,7 @@ from cohort_audit.study.settings import Settings
 Config = str | Path | Mapping[str, Any]
 
 MAX_CONFIG_BYTES = 1_000_000
+MAX_CONFIG_VALUES = 100_000
 # In these groups a user's block lists what they want, so it replaces the shipped one.
 _LISTED_GROUPS = {"model", "framing", "decoding", "cohorts", "claims"}
 
@@ -92,6 +93,7 @@ def _read(config: Config | None) -> dict[str, Any]:
         raise InputError(f"Cannot read the config {path}: {error}") from error
     if not isinstance(tree, dict):
         raise InputError(f"{path} must hold 'key: value' settings.")
+    _require_bounded(tree, path)
     if isinstance(survey := tree.get("reference"), dict) and isinstance(survey.get("file"), str):
         survey["file"] = path.parent / survey["file"]
     return tree
@@ -105,6 +107,19 @@ def parse_override(text: str) -> Override:
             f"Cannot read the override {text!r}. Write key=value, and put a value that holds "
             """punctuation in quotes of its own: 'key="a, b"'."""
         ) from error
+
+
+def _require_bounded(tree: object, path: Path) -> None:
+    """A few YAML aliases can stand for billions of values, or for a loop."""
+    pending = [tree]
+    for _ in range(MAX_CONFIG_VALUES):
+        if not pending:
+            return
+        if isinstance(value := pending.pop(), dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+        if len(pending) > MAX_CONFIG_VALUES:
+            break
+    raise InputError(f"The config {path} expands to over {MAX_CONFIG_VALUES:,} values. Trim it.")
 
 
 def _parse(text: str) -> Override:

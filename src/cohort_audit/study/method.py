@@ -63,5 +63,6 @@ class Comparison:
     threshold: int
     axis: str
     group: tuple[str, ...]
+    group_label: str
     eras: dict[str, Era]
     caveats: tuple[str, ...] = ()

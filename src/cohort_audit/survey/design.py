@@ -44,12 +44,15 @@ class Design:
         strata = np.unique(self.strata[kept], return_inverse=True)[1]
         return float(Design(strata).standard_error(scores[kept]))
 
-    def jackknife_error(self, numerator: Floats, denominator: Floats) -> Floats:
-        """The delete-one-PSU (JKn) standard error of a ratio, centred on the full sample."""
+    def jackknife_error(
+        self, numerator: Floats, denominator: Floats, contrast: Floats | None = None
+    ) -> Floats:
+        """The delete-one-PSU (JKn) error of ratios, or a contrast of them, about the estimate."""
         estimate = divide(numerator.sum(axis=0), denominator.sum(axis=0))
         replicates = divide(self._replicates(numerator), self._replicates(denominator))
-        size = self._size(replicates)
-        return np.asarray(np.sqrt(((size - 1) / size * (replicates - estimate) ** 2).sum(axis=0)))
+        moves = replicates - estimate if contrast is None else (replicates - estimate) @ contrast
+        size = self._size(moves)
+        return np.asarray(np.sqrt(((size - 1) / size * moves**2).sum(axis=0)))
 
     def _replicates(self, totals: Floats) -> Floats:
         size, stratum = self._size(totals), self._stratum_totals(totals)

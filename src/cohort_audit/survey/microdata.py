@@ -64,7 +64,8 @@ def read_microdata(
     if survey.file is not None:
         from cohort_audit.tabular import read_table
 
-        return Microdata(read_table(survey.file), {survey.file.name: sha256(survey.file)})
+        frame = pl.DataFrame([_as_numbers(column) for column in read_table(survey.file)])
+        return Microdata(frame, {survey.file.name: sha256(survey.file)})
 
     wanted = variables([*_expressions(survey), *conditions])
     frames, sources = [], {}
@@ -94,6 +95,12 @@ def variables(expressions: Iterable[str]) -> set[str]:
         except pl.exceptions.PolarsError as error:
             raise InputError(f"'{text}' is not valid SQL: {_first_line(error)}") from error
     return names
+
+
+def _as_numbers(column: pl.Series) -> pl.Series:
+    """Text files hold every cell as text, and conditions compare numbers."""
+    numbers = column.cast(pl.Float64, strict=False) if column.dtype == pl.String else column
+    return numbers if numbers.null_count() == column.null_count() else column
 
 
 def _expressions(survey: Survey) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from cohort_audit.analysis.cells import Cells
 from cohort_audit.analysis.checks.check import Reading, beyond, check, require_draws
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
-from cohort_audit.analysis.inference import percentile_interval, resampling_weights
+from cohort_audit.analysis.inference import expanded, percentile_interval, resampling_weights
 from cohort_audit.analysis.psychometrics.graded import GradedModel, fit_graded, person_fit
 from cohort_audit.analysis.units import resampling_units
 from cohort_audit.arrays import Floats, Ints, divide
@@ -100,14 +100,15 @@ def coherence(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
     resampled = resampling_weights(len(units), method.replicates, rng) @ units
     ratios = divide(resampled[:, 1:], TAIL * resampled[:, :1])
     tolerance = (1 / method.tolerance.coherence, method.tolerance.coherence)
+    guarded = expanded(method.alpha / len(_TAILS), len(units))
     for (tail, words), count, replicates in zip(_TAILS.items(), in_tails, ratios.T, strict=True):
         value = count / (TAIL * ranked)
         yield Reading(
             tail,
             f"the rate of {words} answers relative to real adults'",
             cells,
-            percentile_interval(value, replicates, method.alpha),
+            percentile_interval(value, replicates, expanded(method.alpha, len(units))),
             tolerance,
-            outside=beyond(percentile_interval(value, replicates, method.alpha / 2), tolerance),
+            outside=beyond(percentile_interval(value, replicates, guarded), tolerance),
             details={"ranked": round(ranked)},
         )

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from cohort_audit.analysis.cells import Cells
 from cohort_audit.analysis.checks.check import Reading, check, require_draws
 from cohort_audit.analysis.evidence import Evidence, once
-from cohort_audit.analysis.inference import percentile_interval, resampling_weights
+from cohort_audit.analysis.inference import expanded, percentile_interval, resampling_weights
 from cohort_audit.analysis.psychometrics.correlation import as_matrix, polychoric
 from cohort_audit.analysis.psychometrics.factor import (
     congruence,
@@ -21,7 +21,7 @@ from cohort_audit.analysis.psychometrics.indicators import pair_tables
 from cohort_audit.analysis.units import resampling_units
 from cohort_audit.arrays import Floats
 from cohort_audit.provenance.table import Estimate, Measure
-from cohort_audit.study.method import Method
+from cohort_audit.study.method import Tolerances
 
 _CRITERIA = 4
 _REPLICATES_AT_ONCE = 250
@@ -47,7 +47,7 @@ def bootstrap(units: Floats, weights: Floats, bound: float) -> Solution:
         np.tensordot(weights[at : at + _REPLICATES_AT_ONCE], units, axes=1)
         for at in range(0, len(weights), _REPLICATES_AT_ONCE)
     )
-    correlations = as_matrix(np.concatenate([polychoric(some, bound, rho) for some in tables]))
+    correlations = as_matrix(np.concatenate([polychoric(t, bound, rho, 5e-3) for t in tables]))
     loadings = least_squares(correlations, start=least_squares(as_matrix(rho)), tolerance=1e-4)
     return Solution(loadings, eigenvalue_ratio(correlations))
 
@@ -85,12 +85,13 @@ def structure(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
     weights = resampling_weights(len(units), method.replicates, rng)
     again = bootstrap(units, weights, method.max_correlation)
 
-    criteria = _general_factor(fit, again, real, method)
+    tail, guarded = (expanded(a, len(units)) for a in (method.alpha, method.alpha / _CRITERIA))
+    criteria = _general_factor(fit, again, real, method.tolerance, guarded)
     if real:
-        criteria += _likeness(fit, again, real, method)
+        criteria += _likeness(fit, again, real, method.tolerance, guarded)
     for criterion in criteria:
         least, most = criterion.tolerance
-        estimate = percentile_interval(criterion.value, criterion.replicates, method.alpha)
+        estimate = percentile_interval(criterion.value, criterion.replicates, tail)
         # A floor that real people miss says nothing about a cohort.
         measurable = criterion.survey is None or criterion.survey >= least
         yield Reading(
@@ -118,10 +119,9 @@ class _Criterion:
 
 
 def _general_factor(
-    fit: Solution, again: Solution, real: Solution | None, method: Method
+    fit: Solution, again: Solution, real: Solution | None, limits: Tolerances, tail: float
 ) -> list[_Criterion]:
     """R1: every item loads on one factor, and that factor dominates."""
-    tail = method.alpha / _CRITERIA
     low, high = np.quantile(again.dominance, [tail, 1 - tail])
     return [
         _Criterion(
@@ -130,7 +130,7 @@ def _general_factor(
             float(fit.loadings.min()),
             again.loadings.min(axis=1),
             np.quantile(again.loadings, 1 - tail / len(fit.loadings), axis=0).min(),
-            (method.tolerance.min_loading, np.inf),
+            (limits.min_loading, np.inf),
             float(real.loadings.min()) if real else None,
         ),
         _Criterion(
@@ -139,21 +139,22 @@ def _general_factor(
             float(fit.dominance),
             again.dominance,
             max(high, float(fit.dominance) ** 2 / low),
-            (method.tolerance.min_eigenvalue_ratio, np.inf),
+            (limits.min_eigenvalue_ratio, np.inf),
             float(real.dominance) if real else None,
         ),
     ]
 
 
-def _likeness(fit: Solution, again: Solution, real: Solution, method: Method) -> list[_Criterion]:
+def _likeness(
+    fit: Solution, again: Solution, real: Solution, limits: Tolerances, tail: float
+) -> list[_Criterion]:
     """R2: the loadings have the survey's pattern and size.
 
     By the triangle inequality, the truth is no nearer the survey than the estimate is, less the
     radius of the estimate's confidence region.
     """
-    level = 1 - method.alpha / _CRITERIA
     phi = float(congruence(fit.loadings, real.loadings))
-    turn = np.quantile(np.arccos(congruence(again.loadings, fit.loadings)), level)
+    turn = np.quantile(np.arccos(congruence(again.loadings, fit.loadings)), 1 - tail)
     distance = float(root_mean_square(fit.loadings - real.loadings))
     return [
         _Criterion(
@@ -162,14 +163,14 @@ def _likeness(fit: Solution, again: Solution, real: Solution, method: Method) ->
             phi,
             congruence(again.loadings, real.loadings),
             np.cos(max(np.arccos(phi) - turn, 0)),
-            (method.tolerance.min_congruence, np.inf),
+            (limits.min_congruence, np.inf),
         ),
         _Criterion(
             "loading_difference",
             "the typical difference of its loadings from the survey's",
             distance,
             root_mean_square(again.loadings - real.loadings),
-            distance - np.quantile(root_mean_square(again.loadings - fit.loadings), level),
-            (-np.inf, method.tolerance.max_loading_difference),
+            distance - np.quantile(root_mean_square(again.loadings - fit.loadings), 1 - tail),
+            (-np.inf, limits.max_loading_difference),
         ),
     ]

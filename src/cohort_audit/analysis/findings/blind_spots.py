@@ -51,6 +51,7 @@ def outside_contrast(evidence: Evidence) -> Iterator[Row]:
                         model=model,
                         baseline=level,
                         era=era,
+                        label=f"{other.group_label} vs {evidence.axes[other.axis].levels[level].label}",
                         difference=(ours[0] - ours[1]).within(),
                         survey_difference=(theirs[0] - theirs[1]).within(),
                         ratio=_ratio(*ours),

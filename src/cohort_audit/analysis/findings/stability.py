@@ -101,7 +101,7 @@ def require_two_framings(evidence: Evidence) -> list[str]:
 
 @once
 def cross_framing_flips(evidence: Evidence) -> pl.DataFrame:
-    """For each model and persona: same-numbered draws of the first two framings, and their flips."""
+    """Each model and persona's same-numbered draws of the first two framings, and their flips."""
     evidence.require_bands()
     totals = np.array(evidence.instrument.totals)
     band = pl.lit(pl.Series(band_of(totals, evidence.instrument))).gather(

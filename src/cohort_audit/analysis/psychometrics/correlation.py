@@ -8,9 +8,8 @@ from cohort_audit.arrays import Floats, Ints, divide
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(12)
 _FAR = 8.0  # Stands for the infinite threshold of an unused category.
 _TINY = 1e-14
-_CONVERGED = 1e-5  # A Newton step this short leaves an error of about its square.
 _MAX_STEPS = 50
-_CHUNK = 4096  # Tables solved together: few enough that their arrays stay in the cache.
+_CHUNK = 2048  # Tables solved together: few enough that their arrays stay in the cache.
 
 
 def pearson(moments: Floats) -> Floats:
@@ -34,15 +33,18 @@ def as_matrix(pairs: Floats, diagonal: float = 1.0) -> Floats:
     return matrix
 
 
-def polychoric(tables: Floats, bound: float, start: Floats | float = 0.0) -> Floats:
+def polychoric(
+    tables: Floats, bound: float, start: Floats | float = 0.0, last_step: float = 1e-5
+) -> Floats:
     """The maximum-likelihood correlation of each two-way table, given its margins' thresholds.
 
-    There is no continuity correction. A table with a constant item gives 0.
+    There is no continuity correction. A table with a constant item gives 0. Newton's method
+    stops at a step shorter than `last_step`, which leaves an error of about its square.
     """
     flat = tables.reshape(-1, *tables.shape[-2:])
     starts = np.broadcast_to(start, tables.shape[:-2]).ravel()
     solved = [
-        _solve(_Tables(flat[at : at + _CHUNK]), starts[at : at + _CHUNK].copy(), bound)
+        _solve(_Tables(flat[at : at + _CHUNK]), starts[at : at + _CHUNK].copy(), bound, last_step)
         for at in range(0, len(flat), _CHUNK)
     ]
     return np.concatenate(solved).reshape(tables.shape[:-2])
@@ -68,7 +70,7 @@ class _Tables:
 
     def cells(self, rho: Floats, which: Ints) -> tuple[Floats, Floats, Floats]:
         """Each cell's probability, and its first two derivatives in the correlation."""
-        product, squares = self._product[..., which], self._squares[..., which]
+        product, squares = self._product.take(which, -1), self._squares.take(which, -1)
         # Plackett: the bivariate normal's derivative in rho is its density. Integrate that from 0,
         # over the angle arcsin(rho), which takes out the singularity at 1.
         half = np.arcsin(rho) / 2
@@ -80,11 +82,11 @@ class _Tables:
         exponent = (product * rho - squares) / rest
         density = np.exp(exponent) / (2 * np.pi * np.sqrt(rest))
         bend = density * (rho + product + 2 * rho * exponent) / rest
-        probability = self._independent[..., which] + _boxes(integral * (half / (2 * np.pi)))
+        probability = self._independent.take(which, -1) + _boxes(integral * (half / (2 * np.pi)))
         return np.maximum(probability, _TINY), _boxes(density), _boxes(bend)
 
 
-def _solve(tables: _Tables, rho: Floats, bound: float) -> Floats:
+def _solve(tables: _Tables, rho: Floats, bound: float, last_step: float) -> Floats:
     """Newton's method on the score, falling back on bisection when a step leaves the bracket."""
     rho = np.where(tables.varies, np.clip(rho, -bound, bound), 0.0)
     low, high = np.full_like(rho, -1), np.full_like(rho, 1)
@@ -92,10 +94,11 @@ def _solve(tables: _Tables, rho: Floats, bound: float) -> Floats:
     for _ in range(_MAX_STEPS):
         if not len(active):
             break
-        now, shares = rho[active], tables.shares[..., active]
+        now, shares = rho[active], tables.shares.take(active, -1)
         probability, slope, bend = tables.cells(now, active)
-        score = (shares * slope / probability).sum(axis=(0, 1))
-        curvature = (shares * ((slope / probability) ** 2 - bend / probability)).sum(axis=(0, 1))
+        pull = shares / probability
+        score = np.einsum("ijt,ijt->t", pull, slope)
+        curvature = np.einsum("ijt,ijt->t", pull, slope**2 / probability - bend)
         # An observed cell that rho makes impossible says that rho is too far from 0.
         impossible = ((shares > 0) & (probability <= _TINY)).any(axis=(0, 1))
         rising = np.where(impossible, now < 0, score > 0)
@@ -104,7 +107,9 @@ def _solve(tables: _Tables, rho: Floats, bound: float) -> Floats:
         trusted = ~impossible & (curvature > 0) & (low[active] <= newton) & (newton <= high[active])
         step = np.where(trusted, newton, (low[active] + high[active]) / 2)
         rho[active] = np.clip(step, -bound, bound)
-        active = active[np.abs(rho[active] - now) > _CONVERGED]
+        # Bisection's error is its step, and the likelihood bends sharply near 1.
+        short = np.where(trusted, last_step * (1 - now**2), last_step**2)
+        active = active[np.abs(rho[active] - now) > short]
     return rho
 
 

@@ -74,31 +74,39 @@ def person_fit(model: GradedModel, patterns: Ints) -> Floats:
 
 
 def _person_fit(model: GradedModel, patterns: Ints) -> Floats:
-    probability, slope, bend = model.curves(_warm_traits(model, patterns))
-    log, score = np.log(probability), slope / probability
+    traits = _warm_traits(model, patterns)
+    probability, slope, _ = model.curves(traits)
+    log, (score, warm) = np.log(probability), _score(model, traits)
     information = (slope * score).sum(axis=(0, 1))
     # The estimated trait absorbs the part of the log-likelihood that lies along the score.
     along = (slope * log).sum(axis=(0, 1)) / information
     adjusted = log - along * score
     variance = (probability * adjusted**2).sum(axis=1) - (probability * adjusted).sum(axis=1) ** 2
     observed = np.take_along_axis(log, patterns.T[:, None], axis=1).sum(axis=(0, 1))
-    warm = (bend * score).sum(axis=(0, 1)) / (2 * information)
     excess = observed - (probability * log).sum(axis=(0, 1)) + along * warm
     return np.asarray(excess / np.sqrt(variance.sum(axis=0)))
 
 
 def _warm_traits(model: GradedModel, patterns: Ints) -> Floats:
     """Find where the weighted likelihood's score falls through zero at its highest mode."""
-    probability, slope, bend = model.curves(_TRAITS)
-    score = slope / probability
-    warm = (bend * score).sum(axis=(0, 1)) / (2 * (slope * score).sum(axis=(0, 1)))
-    equation = (
-        item_indicators(patterns, probability.shape[1]) @ score.reshape(-1, len(_TRAITS)) + warm
-    )
+    score, warm = _score(model, _TRAITS)
+    equation = item_indicators(patterns, score.shape[1]) @ score.reshape(-1, len(_TRAITS)) + warm
     last = np.minimum(equation.cumsum(axis=1).argmax(axis=1), len(_TRAITS) - 2)
     before, after = np.take_along_axis(equation, last[:, None] + [0, 1], axis=1).T
-    between = np.clip(before / np.maximum(before - after, 1e-12), 0, 1)
-    return np.asarray(_TRAITS[last] + between * (_TRAITS[1] - _TRAITS[0]))
+    step = _TRAITS[1] - _TRAITS[0]
+    fall = np.maximum(before - after, 1e-12) / step
+    traits = _TRAITS[last] + np.clip(before / fall, 0, step)
+    # One Newton step removes the error of interpolating on the grid.
+    score, warm = _score(model, traits)
+    left = np.take_along_axis(score, patterns.T[:, None], axis=1).sum(axis=(0, 1)) + warm
+    return np.asarray(np.clip(traits + left / fall, _TRAITS[last], _TRAITS[last + 1]))
+
+
+def _score(model: GradedModel, traits: Floats) -> tuple[Floats, Floats]:
+    """The log-likelihood's slope for each answer, and Warm's correction to their sum."""
+    probability, slope, bend = model.curves(traits)
+    score = slope / probability
+    return score, (bend * score).sum(axis=(0, 1)) / (2 * (slope * score).sum(axis=(0, 1)))
 
 
 def _between(above: Floats) -> Floats:

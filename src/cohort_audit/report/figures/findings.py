@@ -68,10 +68,9 @@ def temperature(tables: Tables) -> Figure | None:
 def blind_spot(tables: Tables) -> Figure | None:
     if not (rows := by_model(tables["outside_contrast"])):
         return None
-    rows = [row | {"name": f"Against {row['baseline']}"} for row in rows]
     eras = list(dict.fromkeys(row["era"] for row in rows))
     figure = new_figure(2.7)
-    plot = DotPlot(figure.subplots(), rows, "baseline", "name")
+    plot = DotPlot(figure.subplots(), rows, "baseline", "label")
     plot.draw_models(
         tables, [row for row in rows if row["era"] == eras[0]], "difference", (-0.36, 0)
     )

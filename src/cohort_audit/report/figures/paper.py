@@ -80,7 +80,7 @@ def figure3_gateway_and_flips(tables: Tables) -> Figure | None:
     ]
     if not parts:
         return None
-    figure = new_figure(len(parts) * height_for(list(model_series(tables)), 0.3, 1.15))
+    figure = new_figure(len(parts) * height_for(list(model_series(tables)), 0.3, 1.25))
     for panel, (draw, rows) in zip(
         figure.subplots(len(parts), squeeze=False).flat, parts, strict=True
     ):
@@ -112,10 +112,10 @@ def _flips(panel: Axes, tables: Tables, rows: Rows) -> None:
     plot = DotPlot(panel, rows, "model", "name")
     framings = list(dict.fromkeys(row["framing"] for row in rows))
     for at, (framing, series) in enumerate(series_for(framings, each="framing").items()):
-        label = "Two draws" if framing == UNNAMED else f"Within {clipped(series.label)}"
+        label = "Two draws" if framing == UNNAMED else f"Both {clipped(series.label)}"
         own = [row for row in rows if row["framing"] == framing]
         plot.draw(own, "rate", replace(series, label=label), 0.5 * at / len(framings) - 0.25)
-    across = Series("Across framings", GREY, "^")
+    across = Series("One from each framing", GREY, "^")
     plot.draw(by_model(tables["cross_framing"]), "rate", across, 0.25)
     if rows[0]["survey"] is not None:
         plot.rule(rows[0]["survey"], "Two real adults of one cell")
@@ -133,9 +133,14 @@ def figure4_distribution(tables: Tables) -> Figure | None:
         return [row[name] for row in rows]
 
     if pooled[0]["survey"] is not None:
-        top.bar(totals, column("survey"), 0.85, color="#cccccc")
+        top.bar(totals, column("survey"), 0.85, color="#cccccc", label="Real adults (top)")
         bottom.step(
-            totals, column("survey_cumulative"), where="mid", color=GREY, lw=2.2, label=REAL.label
+            totals,
+            column("survey_cumulative"),
+            where="mid",
+            color=GREY,
+            lw=2.2,
+            label="Real adults (bottom)",
         )
         shifted = "Real adults, shifted to the simulated mean"
         bottom.step(totals, column("shifted"), "--", where="mid", color=INK, label=shifted)
@@ -147,5 +152,5 @@ def figure4_distribution(tables: Tables) -> Figure | None:
     top.set(ylabel="Share at this total (%)", ylim=(0, None))
     bottom.set(xlabel="Total score", ylabel="Share at or below it (%)", ylim=(0, 102))
     bottom.locator_params(axis="x", integer=True)
-    add_legend(figure, bottom, columns=3)
+    add_legend(figure, top, bottom, columns=3)
     return figure

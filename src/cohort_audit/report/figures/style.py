@@ -26,6 +26,7 @@ _RC = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
+    "figure.constrained_layout.hspace": 0.06,
     "legend.frameon": False,
     "lines.linewidth": 1.1,
     "lines.markersize": 4,
@@ -64,7 +65,7 @@ def new_figure(height: float) -> Figure:
 
 
 def series_for(models: Sequence[str], each: str = "model") -> dict[str, Series]:
-    """A colour and marker for each model; past six they could not be told apart, so all are grey."""
+    """A colour and marker for each model. Past six they would blur, so all are grey."""
     if len(models) > len(_COLOURS):
         return dict.fromkeys(models, Series(f"Each {each}", GREY, "."))
     names = short_names(models)

@@ -1,0 +1,162 @@
+"""Each item-level estimator against an independent one, and on planted parameters."""
+
+from itertools import combinations, permutations, product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import optimize, special, stats
+from scipy.sparse import csr_array
+from statsmodels.multivariate.factor import Factor
+
+from cohort_audit.analysis.findings.ensemble import agreement
+from cohort_audit.analysis.psychometrics import divergence
+from cohort_audit.analysis.psychometrics.correlation import as_matrix, pearson, polychoric
+from cohort_audit.analysis.psychometrics.factor import least_squares, maximum_likelihood, misses
+from cohort_audit.analysis.psychometrics.gateway_nulls import independent_items, shuffled_items
+from cohort_audit.analysis.psychometrics.graded import GradedModel, fit_graded, person_fit
+from cohort_audit.analysis.psychometrics.indicators import item_moments, pair_tables
+
+LOADINGS = np.array([0.8, 0.85, 0.6, 0.7, 0.5, 0.75, 0.65, 0.55])
+MODEL = GradedModel(
+    np.linspace(1.2, 2.6, 8), np.linspace(0.8, -1, 8)[:, None] - np.array([0, 1.3, 2.4])
+)
+
+
+def one_factor(n, rng, loadings=LOADINGS):
+    latent = rng.normal(size=(n, 1)) * loadings + rng.normal(size=(n, 8)) * np.sqrt(1 - loadings**2)
+    return np.digitize(latent, [0.3, 1.0, 1.6])
+
+
+def graded(n, rng, model=MODEL):
+    above = special.expit(rng.normal(size=(n, 1, 1)) * model.slopes[:, None] + model.intercepts)
+    return (rng.random((n, len(model.slopes), 1)) < above).sum(axis=2)
+
+
+def ones(items):
+    return csr_array(np.ones((1, len(items))))
+
+
+def log_likelihood(table, rho):
+    """By Owen's T function, which shares nothing with the quadrature under test."""
+    cuts = [
+        np.clip(stats.norm.ppf(table.sum(a).cumsum()[:-1] / table.sum()), -8, 8) for a in (1, 0)
+    ]
+    h, k = np.meshgrid(*(np.r_[-9, c, 9] + 1e-12 for c in cuts), indexing="ij")
+    slopes = ((b - rho * a) / (a * np.sqrt(1 - rho**2)) for a, b in ((h, k), (k, h)))
+    owen = sum(special.owens_t(a, slope) for a, slope in zip((h, k), slopes, strict=True))
+    corners = (special.ndtr(h) + special.ndtr(k)) / 2 - owen - (h * k < 0) / 2
+    return (table * np.log(np.maximum(np.diff(np.diff(corners), axis=0), 1e-300))).sum()
+
+
+@settings(max_examples=60)
+@given(arrays(int, (4, 4), elements=st.integers(0, 40) | st.just(0)))
+def test_a_polychoric_maximises_the_likelihood_of_any_table(table):
+    rho = float(polychoric(table[None] * 1.0, 0.95)[0])
+    if min(np.count_nonzero(table.sum(axis)) for axis in (0, 1)) < 2:
+        assert rho == 0
+        return
+    best = max(log_likelihood(table, r) for r in np.linspace(-0.95, 0.95, 39))
+    assert log_likelihood(table, rho) >= best - 1e-5
+
+
+def test_planted_loadings_are_recovered_from_ordinal_answers():
+    items = one_factor(40_000, np.random.default_rng(0))
+    correlations = as_matrix(polychoric(pair_tables(ones(items), items, 4)[0], 0.99))
+    assert least_squares(correlations) == pytest.approx(LOADINGS, abs=0.015)
+
+
+def test_pearson_and_maximum_likelihood_agree_with_numpy_and_statsmodels():
+    items = one_factor(500, np.random.default_rng(1))
+    correlations = pearson(item_moments(ones(items), items)[0])
+    assert correlations == pytest.approx(np.corrcoef(items.T))
+    theirs = Factor(corr=correlations, n_factor=1, method="ml", nobs=500).fit().loadings[:, 0]
+    assert maximum_likelihood(correlations) == pytest.approx(np.abs(theirs), abs=1e-4)
+
+
+def test_weighted_least_squares_agrees_with_a_general_optimiser():
+    rng = np.random.default_rng(2)
+    correlations, weights = np.corrcoef(one_factor(200, rng).T), rng.uniform(1, 9, 28)
+    theirs = optimize.least_squares(lambda x: np.sqrt(weights) * misses(correlations, x), LOADINGS)
+    assert least_squares(correlations, as_matrix(weights), 0.6) == pytest.approx(theirs.x, abs=1e-5)
+
+
+def test_the_graded_model_recovers_its_parameters():
+    patterns, counts = np.unique(
+        graded(150_000, np.random.default_rng(3)), axis=0, return_counts=True
+    )
+    fitted = fit_graded(patterns, counts * 1.0, 4)
+    assert fitted.slopes == pytest.approx(MODEL.slopes, abs=0.06)
+    assert fitted.intercepts == pytest.approx(MODEL.intercepts, abs=0.08)
+
+
+def test_person_fit_agrees_with_snijders_formula_worked_one_person_at_a_time():
+    def probabilities(theta):
+        above = special.expit(MODEL.slopes[:, None] * theta + MODEL.intercepts)
+        return np.c_[np.ones(8), above] - np.c_[above, np.zeros(8)]
+
+    def parts(theta, step=1e-4):
+        p, up, down = probabilities(theta), probabilities(theta + step), probabilities(theta - step)
+        first, second = (up - down) / (2 * step), (up - 2 * p + down) / step**2
+        return p, first, (first * second / p).sum() / (2 * (first**2 / p).sum())
+
+    def lz_star(pattern):
+        chosen = np.eye(4)[pattern]
+
+        def equation(theta):
+            p, first, r0 = parts(theta)
+            return r0 + (chosen * first / p).sum()
+
+        p, first, r0 = parts(optimize.brentq(equation, -4, 4))
+        w, r = np.log(p), first / p
+        c = (first * w).sum() / (first * r).sum()
+        variance = sum(
+            v @ (np.diag(q) - np.outer(q, q)) @ v for v, q in zip(w - c * r, p, strict=True)
+        )
+        return (((chosen - p) * w).sum() + c * r0) / np.sqrt(variance)
+
+    patterns = graded(40, np.random.default_rng(4))
+    patterns = patterns[(patterns.sum(axis=1) > 0) & (patterns.sum(axis=1) < 24)]
+    assert person_fit(MODEL, patterns) == pytest.approx([*map(lz_star, patterns)], abs=0.001)
+
+
+def test_person_fit_is_standard_for_a_long_test_and_low_for_erratic_answers():
+    rng = np.random.default_rng(5)
+    long = GradedModel(np.tile(MODEL.slopes, 8), np.tile(MODEL.intercepts, (8, 1)))
+    fit = person_fit(long, graded(4000, rng, long))
+    assert (fit.mean(), fit.std()) == pytest.approx((0, 1), abs=0.08)
+    assert person_fit(long, 3 * rng.integers(2, size=(200, 64))).mean() < -3
+
+
+def test_the_closed_form_gateway_nulls_equal_enumeration():
+    shares = np.random.default_rng(6).dirichlet(np.ones(4), 8)
+    gateway = np.arange(8) < 2
+    every = np.array(list(product(range(4), repeat=8)))
+    chance, totals = shares[np.arange(8), every].prod(axis=1), every.sum(axis=1)
+    reached, broken = independent_items(shares[None], gateway, 2)
+    assert reached[0] == pytest.approx(np.bincount(totals, chance))
+    violating = chance * (every[:, :2] < 2).all(axis=1)
+    assert broken[0] == pytest.approx(np.bincount(totals, violating) / reached[0])
+
+    pattern = np.array([[3, 0, 1, 2, 2, 1, 3, 0]])
+    orders = np.array(list(permutations(pattern[0], 2)))
+    assert shuffled_items(pattern, gateway, 2)[0] == pytest.approx((orders < 2).all(axis=1).mean())
+
+
+def test_ensemble_agreement_equals_enumeration():
+    draws = [0] * 2 + [1] * 5 + [2] * 4 + [4]
+    for k, exact in enumerate(agreement(np.bincount(draws)[None] * 1.0, 6)[0], 1):
+        counts = np.array([np.bincount(c, minlength=5) for c in combinations(draws, k)])
+        assert exact == pytest.approx(np.mean(counts[:, 1] > np.delete(counts, 1, 1).max(axis=1)))
+
+
+def test_permuting_cross_products_gives_the_null_of_shuffling_rows():
+    rng = np.random.default_rng(7)
+    items = one_factor(300, rng)
+    units = item_moments(csr_array(np.eye(300)), items)
+    ours = divergence.permuted_distances(units, np.arange(300) < 120, np.zeros(300, int), 1500, rng)
+    shuffles = (rng.permutation(items) for _ in range(1500))
+    theirs = [np.linalg.norm(np.corrcoef(x[:120].T) - np.corrcoef(x[120:].T)) for x in shuffles]
+    assert stats.ks_2samp(ours, theirs).pvalue > 0.01

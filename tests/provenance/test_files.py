@@ -1,0 +1,119 @@
+import hashlib
+import socket
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cohort_audit.errors import InputError
+from cohort_audit.provenance.files import MIRROR, fetch
+from cohort_audit.provenance.folder import write_results
+from cohort_audit.provenance.numbers import row_ids
+from cohort_audit.provenance.receipt import RECEIPT, receipt_for
+from cohort_audit.provenance.tidy import csv_bytes, rounded
+
+DATA = b"HEADER RECORD"
+PIN = hashlib.sha256(DATA).hexdigest()
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.delenv(MIRROR, raising=False)
+    (folder := tmp_path / "site").mkdir()
+    (folder / "good.xpt").write_bytes(DATA)
+    (folder / "altered.xpt").write_bytes(DATA + b"!")
+    (folder / "page.xpt").write_bytes(b"\r\n<!DOCTYPE html><title>Not found</title>")
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
+    ) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_file_is_downloaded_once_and_checked_every_time(site, tmp_path):
+    path = fetch(f"{site}/good.xpt", PIN, tmp_path / "data")
+    (tmp_path / "site/good.xpt").unlink()
+    assert fetch(f"{site}/good.xpt", PIN, tmp_path / "data").read_bytes() == DATA
+    path.write_bytes(b"x")
+    with pytest.raises(InputError, match="Delete or replace"):
+        fetch(f"{site}/good.xpt", PIN, tmp_path / "data")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("altered", "is pinned"), ("page", "web page"), ("absent", "answered 404")]
+)
+def test_a_bad_download_is_named_and_not_kept(site, tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        fetch(f"{site}/{name}.xpt", PIN, tmp_path / "data")
+    assert not (tmp_path / "data").exists()
+
+
+def test_with_no_network_the_mirror_is_offered_and_used(site, tmp_path, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/good.xpt"
+        with pytest.raises(InputError, match=f"Cannot reach.*{MIRROR}"):
+            fetch(url, PIN, tmp_path / "data")
+        monkeypatch.setenv(MIRROR, str(tmp_path / "site"))
+        assert fetch(url, PIN, tmp_path / "data") == tmp_path / "site/good.xpt"
+
+
+def results(**files):
+    return files | {RECEIPT: receipt_for({}, files, {}, {}, []).dumps()}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_rerun_drops_its_own_leftovers_and_nothing_else(tmp_path):
+    write_results(tmp_path, results(a=b"1", b=b"1"))
+    (tmp_path / "notes").write_bytes(b"mine")
+    write_results(tmp_path, results(a=b"2"))
+    assert contents(tmp_path) == results(a=b"2") | {"notes": b"mine"}
+
+
+def test_someone_elses_file_is_not_overwritten(tmp_path):
+    (tmp_path / "a").write_bytes(b"mine")
+    with pytest.raises(InputError, match="choose another folder"):
+        write_results(tmp_path, results(a=b"1"))
+    assert contents(tmp_path) == {"a": b"mine"}
+
+
+def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):
+    write_results(tmp_path, results(a=b"1", b=b"1"))
+    write = Path.write_bytes
+
+    def until_full(path, content):
+        if path.name == "b":
+            raise OSError(28, "No space left on device")
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", until_full)
+    with pytest.raises(OSError, match="No space"):
+        write_results(tmp_path, results(a=b"2", b=b"2"))
+    assert contents(tmp_path) == results(a=b"1", b=b"1")
+
+
+@given(
+    st.lists(st.tuples(st.text(max_size=4), st.sampled_from(["a.b", "A b", "a_b"])), max_size=12)
+)
+def test_ids_are_distinct_and_safe_whatever_the_labels(keys):
+    ids = row_ids("table", keys)
+    assert len(set(ids)) == len(keys)
+    assert all(name.count(".") == 2 and not set(name) & set(" /\\'\"$<>;") for name in ids)
+
+
+@given(st.text(min_size=1), st.floats(-1e300, 1e300))
+def test_no_cell_is_a_formula_and_numbers_keep_ten_digits(text, number):
+    frame = rounded(pl.DataFrame({"text": [text], "number": [number]}))
+    back = pl.read_csv(csv_bytes(frame), schema=frame.schema).row(0)
+    assert back[0] in (text, f"'{text}")
+    assert back[0][0] not in "=+-@" or float(back[0]) <= 0
+    assert back[1] == pytest.approx(number, rel=1e-9)
