@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from cohort_audit.api.audit import audit, reproduce
     from cohort_audit.api.generate import generate
     from cohort_audit.api.results import Audit
+    from cohort_audit.api.sweep import sweep
     from cohort_audit.api.verify import verify
     from cohort_audit.provenance.explain import explain
 
-__all__ = ["Audit", "InputError", "audit", "explain", "generate", "reproduce", "verify"]
+__all__ = ["Audit", "InputError", "audit", "explain", "generate", "reproduce", "sweep", "verify"]
 
 # Each is imported on first use, so that the command line starts quickly.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "explain": "provenance.explain",
     "generate": "api.generate",
     "reproduce": "api.audit",
+    "sweep": "api.sweep",
     "verify": "api.verify",
 }
 

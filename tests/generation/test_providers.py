@@ -40,7 +40,7 @@ def test_only_what_the_study_sets_is_sent(server, run):
 def test_the_default_is_the_phq8_of_120_personas_under_two_framings(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.warns(UserWarning, match="No price is set for some/model:free"):
-        done = generate(model="some/model:free", base_url=server.url, overrides=["draws=1"])
+        done = generate("draws=1", model="some/model:free", base_url=server.url)
     assert len({str(call.body) for call in server.calls}) == done.calls == 240
     assert {call.body["model"] for call in server.calls} == {"some/model:free"}
     assert "GAD" not in str(server.calls[0].body)
@@ -207,6 +207,6 @@ def test_a_models_name_stays_text(server, store, monkeypatch):
     monkeypatch.setenv("MOCK_KEY", KEY)
     name = '../<b>"é" ${oc.env:MOCK_KEY}, x'
     with pytest.warns(UserWarning, match="No price"):
-        generate(model=name, base_url=server.url, store=store, overrides=[*TINY, "draws=1"])
+        generate(*TINY, "draws=1", model=name, base_url=server.url, store=store)
     assert server.calls[0].body["model"] == name
     assert [path.parent for path in store.parent.rglob("*.gz")] == [store]

@@ -18,6 +18,8 @@ from cohort_audit.generation.sampler import Sampler, choose  # noqa: E402
 from cohort_audit.study.models import LocalWeights, Model  # noqa: E402
 from cohort_audit.study.multirun import compose_experiment  # noqa: E402
 
+pytestmark = [pytest.mark.downloads_model, pytest.mark.xdist_group("sampler")]
+
 NAME = "smollm2-135m"
 # Float32 sums taken in another order. The largest difference seen is about 5e-6.
 TOLERANCE = 5e-5

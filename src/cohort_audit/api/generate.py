@@ -27,22 +27,24 @@ _OUTCOMES = {
 
 def generate(
     study: str | None = None,
-    *,
+    *overrides: str,
     model: str | None = None,
     base_url: str | None = None,
     store: str | Path | None = None,
-    overrides: Sequence[str] = (),
     config: Config | None = None,
     say: Say = quiet,
+    warn: Say = warnings.warn,
 ) -> Generation:
     """Ask a study's models, or one model, for the draws that the store lacks.
 
     `model` is a config's name or a provider's model id. The result's `missing` counts the draws
     that still have no answer; calling again tries those alone.
     """
+    if study and "=" in study:  # The first override, where no study is named.
+        study, overrides = None, (study, *overrides)
     experiment = prepare([*naming(study, model, base_url), *overrides], config, store)
     for caution in experiment.check():
-        warnings.warn(caution, stacklevel=2)
+        warn(caution)
     return collect(experiment, say)
 
 

@@ -12,6 +12,7 @@ from cohort_audit.cli.audit import audit, reproduce, settings
 from cohort_audit.cli.console import complain
 from cohort_audit.cli.generate import generate
 from cohort_audit.cli.receipts import explain, verify
+from cohort_audit.cli.sweep import sweep
 from cohort_audit.errors import BrokenReceiptError, InputError
 
 app = typer.Typer(
@@ -20,7 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (reproduce, audit, generate, anchors, explain, verify, settings):
+for command in (reproduce, audit, generate, sweep, anchors, explain, verify, settings):
     app.command()(command)
 
 

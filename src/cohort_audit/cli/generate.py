@@ -86,12 +86,9 @@ def show_needs(experiment: "Experiment") -> None:
 
     needs = experiment.needs()
     for need in needs:
-        work = f"calls to {need.where}" if need.where else "to sample"
         cost = "cost unknown" if need.cost is None else f"about {dollars(need.cost)}"
-        tell(
-            f"{need.model}: {need.planned:,} draws planned, {need.missing:,} {work}; "
-            f"{cost} ({need.basis})."
-        )
+        work = f"calls to {need.where}; {cost} ({need.basis})" if need.where else need.basis
+        tell(f"{need.model}: {need.planned:,} draws planned, {need.missing:,} {work}.")
     if any(need.where and need.missing for need in needs):
         cap = experiment.settings.max_cost
         known = sum(need.cost or 0 for need in needs)
@@ -115,7 +112,7 @@ def _show_result(generation: "Generation") -> None:
     spent = f", for {dollars(generation.spent)}" if generation.spent else ""
     if generation.spent and generation.uncosted:
         spent += f" and {generation.uncosted:,} replies of unknown cost"
-    tell(f"This run added {generation.added:,} draws in {generation.calls:,} calls{spent}.")
+    tell(f"This run made {generation.calls:,} calls and added {generation.added:,} draws{spent}.")
     if generation.stopped:
         tell(generation.stopped)
     if generation.missing:

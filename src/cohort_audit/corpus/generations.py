@@ -25,13 +25,13 @@ _BATCH = 50_000
 _ATTEMPT = pl.Schema(
     {
         "cell": pl.Categorical(),
-        "draw": pl.Int64,
+        "draw": pl.Int64(),
         "outcome": pl.Categorical(),
         "cause": pl.Categorical(),
         "reply": pl.Categorical(),
         "host": pl.Categorical(),
         "served_model": pl.Categorical(),
-        "off_scale": pl.Float64,
+        "off_scale": pl.Float64(),
     }
 )
 _ORDER = ["arm", "model", "framing", "persona", "draw"]

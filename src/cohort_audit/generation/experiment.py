@@ -120,7 +120,7 @@ class Experiment:
         answers = sum(tally.answered.bit_count() for tally in tallies)
         each: float | None
         if self._is_local(model):
-            each, basis = 0, "runs on this machine"
+            each, basis = 0, "to sample on this machine"
         elif answers and any(tally.costed for tally in tallies):
             each, basis = sum(tally.cost for tally in tallies) / answers, "from the stored calls"
         elif price := price_of(model, self.settings):

@@ -104,7 +104,7 @@ def _wording(instrument: Instrument) -> list[object]:
 
 def _refuse_if_huge(settings: Settings) -> None:
     crossed = prod(map(len, settings.cohorts.grid.values()))
-    arms = prod(map(len, (settings.model, settings.framing, settings.decoding)))
+    arms = len(settings.model) * len(settings.framing) * len(settings.decoding)
     cells = arms * (len(settings.cohorts.only) or crossed)
     if max(crossed, cells) > MAX_CELLS or cells * settings.draws > MAX_DRAWS:
         raise InputError(

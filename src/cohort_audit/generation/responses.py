@@ -52,6 +52,7 @@ def classify(status: int, headers: Mapping[str, str], body: str, judge: Judge) -
     error = (_find(parsed, dict) or {}).get("error") or (choice or {}).get("error")
     reply = _text(_find(choice, object, "message", "content"))
     finish = _find(choice, str, "finish_reason")
+    declined = _find(choice, str, "message", "refusal")
 
     cause = None
     if status != 200 or error or finish in _FAILED_MIDWAY:
@@ -63,7 +64,7 @@ def classify(status: int, headers: Mapping[str, str], body: str, judge: Judge) -
         outcome, cause = Outcome.ERROR_IN_200, "the body has no choices"
     elif headers.get("X-OpenRouter-Cache-Status") == "HIT":
         outcome = Outcome.CACHED
-    elif finish in _REFUSED or _find(choice, str, "message", "refusal"):
+    elif finish in _REFUSED or declined:
         outcome = Outcome.REFUSAL
     elif finish in _CUT_SHORT:
         outcome = Outcome.CUT
@@ -107,7 +108,8 @@ def _fault(status: int, error: object, retry_after: bool) -> Outcome:
         return Outcome.THROTTLED
     if code == 402 or labels & _NO_CREDIT or "credit balance is too low" in message:
         return Outcome.NO_CREDIT
-    if labels & _REFUSED or (code == 403 and _find(error, list, "metadata", "reasons")):
+    flagged = _find(error, list, "metadata", "reasons")
+    if labels & _REFUSED or (code == 403 and flagged):
         return Outcome.REFUSAL
     if code in (401, 403):
         return Outcome.BAD_KEY

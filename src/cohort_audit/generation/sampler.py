@@ -51,7 +51,7 @@ class Sampler:
         self._opening = f'{{"{instrument.name}":['
         *self.code_tokens, self.comma = self._single_tokens([*map(str, instrument.codes), ","])
         self._require_plain_decoder()
-        self._tree = PrefixTree(self.model.get_decoder())
+        self._tree = self._new_tree()
 
     def prompt(self, messages: Messages) -> list[int]:
         """Tokenise the chat, up to where the first code goes."""
@@ -89,6 +89,9 @@ class Sampler:
             for answer, mass in zip(codes, np.exp(np.stack(steps, axis=1)), strict=True)
         ]
 
+    def _new_tree(self) -> PrefixTree:
+        return PrefixTree(self.model.get_decoder())
+
     def _code_log_probabilities(self, sequences: list[list[int]]) -> Floats:
         rows: dict[tuple[int, ...], int] = {}
         row_of = [rows.setdefault(tuple(sequence), len(rows)) for sequence in sequences]
@@ -100,7 +103,7 @@ class Sampler:
         """Some architectures rescale their logits or keep a state that a tree mask cannot split."""
         opening = self._encode(self._opening)
         branches = [[*opening, token, self.comma] for token in self.code_tokens[:2]]
-        tree = PrefixTree(self.model.get_decoder())
+        tree = self._new_tree()
         tree.states([opening])
         ours = self.model.get_output_embeddings()(tree.states(branches)).float().softmax(-1)
         theirs = self.model(torch.tensor(branches)).logits[:, -1].float().softmax(-1)
@@ -143,4 +146,4 @@ def choose(
     in_nucleus = likelier < top_ps[:, None] * weights.sum(axis=1, keepdims=True)
     cumulative = (weights * in_nucleus).cumsum(axis=1)
     sampled = (cumulative <= uniforms[:, None] * cumulative[:, -1:]).sum(axis=1)
-    return np.where(greedy, log_probabilities.argmax(axis=1), sampled)
+    return np.asarray(np.where(greedy, log_probabilities.argmax(axis=1), sampled))

@@ -128,16 +128,16 @@ class Writer:
                 while text:
                     text = text[self._file.write(text) :]
                 self._described.add(cell.id)
-                if time.monotonic() - self._synced > _SYNC_SECONDS:
-                    self.sync()
             except OSError as error:
                 self._failure = OSError(error.errno, error.strerror, str(self._path))
                 raise self._failure from error
+        if time.monotonic() - self._synced > _SYNC_SECONDS:
+            self.sync()  # Outside the lock, so that a slow disk holds up one thread and not all.
 
     def sync(self) -> None:
         """Put what was appended on the disk, where other machines see it."""
-        os.fsync(self._file.fileno())
         self._synced = time.monotonic()
+        os.fsync(self._file.fileno())
 
     def _describe(self, cell: Cell) -> CellLine:
         return CellLine(

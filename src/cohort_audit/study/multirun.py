@@ -37,6 +37,10 @@ class Run:
     swept: dict[str, str]  # The keys that vary, with their values here.
     settings: Settings
 
+    @property
+    def label(self) -> str:
+        return " ".join(f"{key}={value}" for key, value in self.swept.items()) or "only run"
+
 
 def override(key: str, value: str | None) -> list[str]:
     """Spell an optional text as an override, whatever punctuation it holds."""
@@ -113,9 +117,20 @@ def launch(jobs: Sequence[Callable[[], T]], overrides: Sequence[str], folder: Pa
         [returns] = hydra.multirun(None, partial(_run_job, jobs), arguments, False)
     except (HydraException, OmegaConfBaseException) as error:
         raise InputError(f"Hydra cannot launch the sweep: {error}") from error
+    except RuntimeError as error:  # How joblib and submitit report a job that they lost.
+        raise InputError(
+            f"A job did not finish: {error}\nWhat it had collected is stored."
+        ) from error
     finally:
         Singleton.set_state(before)
     return [each.return_value for each in returns]
+
+
+def launcher_of(overrides: Sequence[str]) -> str:
+    named = [
+        o.value() for o in map(parse_override, overrides) if o.key_or_group == "hydra/launcher"
+    ]
+    return str(named[-1]) if named else "basic"
 
 
 def _run_job(jobs: Sequence[Callable[[], T]], config: Any) -> T:

@@ -1,0 +1,171 @@
+"""Generating and auditing many runs on one store, and comparing them."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import polars as pl
+
+from cohort_audit.api.audit import run_audit
+from cohort_audit.api.generate import collect, store_of
+from cohort_audit.api.results import Audit
+from cohort_audit.corpus.corpus import ALL, MAIN
+from cohort_audit.corpus.generations import read_store
+from cohort_audit.errors import InputError
+from cohort_audit.generation.endpoint import runs_locally
+from cohort_audit.generation.experiment import Experiment
+from cohort_audit.provenance.files import Say, quiet, write_whole
+from cohort_audit.provenance.numbers import row_ids
+from cohort_audit.provenance.table import Table
+from cohort_audit.provenance.tidy import csv_bytes, rounded
+from cohort_audit.report.figures.style import saved
+from cohort_audit.report.figures.sweep import sweep_figure
+from cohort_audit.study.compose import Config
+from cohort_audit.study.multirun import Run, expand, launch, launcher_of
+
+# Column -> the audit's table and its column.
+_COMPARED = {
+    "mean": ("shape", "mean"),
+    "residual": ("level", "residual"),
+    "residual_low": ("level", "residual_low"),
+    "residual_high": ("level", "residual_high"),
+    "sd": ("shape", "sd"),
+    "sd_survey": ("anchor", "sd"),
+    "elevated": ("screening", "simulated"),
+    "elevated_survey": ("screening", "survey"),
+    "gateway": ("gateway", "rate"),
+    "gateway_survey": ("gateway", "survey"),
+    "flip": ("flip", "rate"),
+    "flip_survey": ("flip", "survey"),
+}
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """What a job hands back. Its audit is on the disk."""
+
+    rows: list[dict[str, Any]]
+    added: int = 0
+    spent: float = 0
+    shortfall: str | None = None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A row for each run and model, and where the table, the figure and the audits are."""
+
+    comparison: pl.DataFrame
+    folder: Path
+    added: int
+    spent: float
+    shortfalls: dict[str, str]  # Run -> why it lacks draws or has no audit.
+
+
+def sweep(
+    *overrides: str,
+    store: str | Path | None = None,
+    out: str | Path = "results/sweep",
+    config: Config | None = None,
+    say: Say = quiet,
+    warn: Say = warnings.warn,
+) -> Sweep:
+    """Cross the overrides that list several values, such as "temperature=0,0.5,1".
+
+    Each run collects what the store lacks and is audited. `max_cost` caps the sweep as a whole.
+    """
+    runs, shared, folder = *prepare(overrides, config, store), Path(out)
+    cautions = [c for run in runs for c in Experiment(run.settings, shared).check()]
+    for caution in dict.fromkeys(cautions):
+        warn(caution)
+
+    paying = sum(
+        any(not runs_locally(m, r.settings) for m in r.settings.model.values()) for r in runs
+    )
+    launcher = launcher_of(overrides)
+    say(f"Waiting for {len(runs)} runs on the {launcher} launcher")
+    # Only jobs in this process can reach the caller's display.
+    heard = say if launcher == "basic" else quiet
+    names = row_ids("run", [[run.label] for run in runs])
+    jobs = [
+        partial(_job, run, shared.resolve(), folder.resolve() / name, max(1, paying), heard)
+        for run, name in zip(runs, names, strict=True)
+    ]
+    results = launch(jobs, overrides, folder / ".hydra")
+
+    shortfalls = {
+        run.label: result.shortfall
+        for run, result in zip(runs, results, strict=True)
+        if result.shortfall
+    }
+    if not (rows := [row for result in results for row in result.rows]):
+        raise InputError(f"No run could be audited. {next(iter(shortfalls.values()))}")
+    floats = dict.fromkeys(_COMPARED, pl.Float64)
+    comparison = rounded(pl.DataFrame(rows, schema_overrides=floats, infer_schema_length=None))
+    write_whole(folder / "comparison.csv", csv_bytes(comparison))
+    for kind, image in saved(sweep_figure(comparison), ["png", "svg"]).items():
+        write_whole(folder / f"comparison.{kind}", image)
+    added, spent = sum(r.added for r in results), sum(r.spent for r in results)
+    return Sweep(comparison, folder, added, spent, shortfalls)
+
+
+def prepare(
+    overrides: Sequence[str], config: Config | None, store: str | Path | None
+) -> tuple[list[Run], Path]:
+    """The runs, and the store that they share."""
+    runs = expand(overrides, config)
+    return runs, store_of(runs[0].settings, store)
+
+
+def _job(run: Run, store: Path, folder: Path, sharers: int, say: Say) -> RunResult:
+    def step(text: str) -> None:
+        say(f"[{run.label}] {text}")
+
+    settings = run.settings
+    # Jobs on other machines cannot see each other's spend, so each has an equal part of the cap.
+    capped = replace(settings, max_cost=settings.max_cost and settings.max_cost / sharers)
+    result = RunResult([])
+    try:
+        generation = collect(Experiment(capped, store), step)
+        result = RunResult([], generation.added, generation.spent)
+        if generation.missing:
+            advice = generation.stopped or "Rerun to try them again."
+            result = replace(
+                result, shortfall=f"{generation.missing:,} draws are missing. {advice}"
+            )
+        audit = run_audit(read_store(store, settings, planned=True), settings, step)
+        audit.save(folder, step)
+    except InputError as error:
+        return replace(result, shortfall=result.shortfall or str(error))
+    return replace(result, rows=list(_rows(run, audit, folder.name)))
+
+
+def _rows(run: Run, audit: Audit, folder: str) -> Iterator[dict[str, Any]]:
+    main = audit.corpus.draws.filter(arm=MAIN)
+    for (model,), own in main.group_by("model", maintain_order=True):
+        verdicts = audit.findings["verdicts"].rows(model=model, framing=ALL)
+        yield {
+            "run": run.label,
+            "model": model,
+            **{f"with_{key}": value for key, value in run.swept.items()},
+            "draws": len(own),
+            "valid": own["problem"].null_count(),
+            **{
+                column: _overall(audit.findings[table], model, measure)
+                for column, (table, measure) in _COMPARED.items()
+            },
+            **{verdict["check"]: verdict["verdict"] for verdict in verdicts},
+            "folder": folder,
+        }
+
+
+def _overall(table: Table, model: str, measure: str) -> float | None:
+    """The model's figure over everyone. A table that keeps its framings apart gives their mean."""
+    place = {"model": model, "group": ALL}
+    rows = table.rows(**{key: value for key, value in place.items() if key in table.keys})
+    rows = [row for row in rows if row.get("framing") == ALL] or rows
+    values = [row[measure] for row in rows if row[measure] is not None]
+    return fmean(values) if values else None
