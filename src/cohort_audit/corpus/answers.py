@@ -6,7 +6,7 @@ from functools import partial
 
 import polars as pl
 
-from cohort_audit.corpus.cells import listing, spread, tidy
+from cohort_audit.corpus.cells import listing, spread, spread_each, tidy
 from cohort_audit.corpus.coding import check_coding, check_labels
 from cohort_audit.corpus.columns import Columns
 from cohort_audit.corpus.remarks import Remarks
@@ -75,7 +75,7 @@ def _from_items(
         remarks.notes.append(f"Cells that could not be read include {listing(odd, 3)}.")
     if len(items) > size:
         remarks.warn(f"{_shortened(len(items), settings)} Left out: {listing(items[size:])}.")
-    cells = [spread(frame[name], read) for name in items]
+    cells = spread_each([frame[name] for name in items], read)
     codes = pl.DataFrame([cell["code"].alias(f"item_{n}") for n, cell in enumerate(cells, 1)])
     return codes.with_columns(problem=pl.coalesce(cell["problem"] for cell in cells[:size]))
 

@@ -3,11 +3,12 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from cohort_audit.tabular import MISSING
 
@@ -32,11 +33,22 @@ def tidy(cells: pl.Series) -> pl.Series:
 
 def spread(cells: pl.Series, convert: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
     """Convert the tidy distinct values of a categorical column, and give each cell its row."""
-    distinct = cells.unique()
-    known, codes = ((each.to_physical() + 1).fill_null(0).to_numpy() for each in (distinct, cells))
+    return spread_each([cells], convert)[0]
+
+
+def spread_each(
+    columns: Sequence[pl.Series], convert: Callable[[pl.Series], pl.DataFrame]
+) -> list[pl.DataFrame]:
+    """`spread` for columns that have their values in common."""
+    distinct = pl.concat(cells.unique() for cells in columns).unique()
+    known, converted = _codes(distinct), convert(tidy(distinct))
     places = np.zeros(known.max() + 1, dtype=np.uint32)
     places[known] = np.arange(len(known))
-    return convert(tidy(distinct))[pl.Series(places[codes])]
+    return [converted[pl.Series(places[_codes(cells)])] for cells in columns]
+
+
+def _codes(cells: pl.Series) -> NDArray[np.uint32]:
+    return (cells.to_physical() + 1).fill_null(0).to_numpy()
 
 
 def numbers(cells: pl.Series) -> pl.Series:
