@@ -27,12 +27,13 @@ temperature: null  # With top_p, it fills in each decoding that sets none. Null 
 top_p: null
 max_tokens: null
 json_mode: false
+parameters: {}  # Sent as they are, such as parameters.reasoning.effort=low.
 base_url: null  # Naming a URL or a provider sends every model there, open weights included.
 host: null  # On a router. Null keeps each model on the first host that answers.
 price: null  # {input: ..., output: ...} in dollars for a million tokens.
 max_cost: 5  # Dollars, for one command. Null lifts the cap.
 concurrency: 16
-attempts: 3  # Unusable replies that one run accepts for a draw.
+attempts: 5  # Unusable replies that one run accepts for a draw.
 retries: 6  # Faults of the network or the provider that one run accepts for a draw.
 backoff: 0.5  # Seconds before the first retry. It doubles each time.
 timeout: 600  # Seconds for one call.

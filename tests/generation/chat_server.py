@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 ANSWER = '{"phq8":[1,2,0,1,3,0,1,0]}'
-TINY = ["cohorts.grid={gender:[men,women]}", "framing=clinical", "backoff=0.001"]
+TINY = ["cohorts.grid={gender:[men,women]}", "framing=clinical", "backoff=0.001", "attempts=3"]
 
 
 def completion(content=ANSWER, finish="stop", message=(), **top):

@@ -7,8 +7,10 @@ from gzip import decompress
 
 import pytest
 from generation.chat_server import TINY, ChatServer
+from typer.testing import CliRunner
 
 from cohort_audit.api.generate import collect
+from cohort_audit.cli import app
 from cohort_audit.generation.experiment import Experiment
 from cohort_audit.study.multirun import compose_experiment
 
@@ -64,15 +66,24 @@ def attempts(store):
 
 
 @pytest.fixture
+def invoke(server, store):
+    """Runs a command in this process."""
+    target = ["--model", "mock", "--base-url", server.url, "--store", str(store)]
+    return lambda verb, *arguments: CliRunner().invoke(
+        app, [verb, *target, *TINY, *arguments], catch_exceptions=False
+    )
+
+
+@pytest.fixture
 def command(server, store, tmp_path):
     """Starts the command line as a process of its own."""
     started = []
 
-    def command(*arguments, verb="generate", prelude=""):
+    def command(*arguments, prelude=""):
         program = f"{prelude}\nfrom cohort_audit.cli import main\nmain()"
         target = ["--model", "mock", "--base-url", server.url, "--store", str(store)]
         process = subprocess.Popen(
-            [sys.executable, "-c", program, verb, *target, *TINY, *arguments],
+            [sys.executable, "-c", program, "generate", *target, *TINY, *arguments],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -128,6 +128,16 @@ def test_a_router_keeps_a_model_on_one_host_across_runs(server, run, attempts):
     assert outcomes == {("A", "answer"), ("B", "wrong_host")}
 
 
+def test_the_host_that_a_rerun_finds_is_the_one_that_was_used(server, run):
+    server.script.append(Reply(completion(None, **served_by("A"))))
+    server.answer = lambda request: Reply(
+        completion(**served_by(request["provider"].get("order", "B")[0]))
+    )
+    for draws in (1, 2):
+        run("provider=openrouter", draws=draws)
+    assert [call.body["provider"].get("order") for call in server.calls[1:]] == [["A"]] * 4
+
+
 def test_a_router_that_names_no_host_must_be_given_one(server, run):
     with pytest.raises(InputError, match="host=NAME"):
         run("provider=openrouter", draws=5)
@@ -180,12 +190,11 @@ def test_the_estimate_comes_from_stored_calls_once_there_are_some(server, run, s
     assert (need.missing, need.cost) == (20, pytest.approx(0.2))
 
 
-def test_a_dry_run_shows_prompt_calls_and_cost_and_touches_nothing(server, command, store):
-    process = command("--dry-run", "draws=500", "price.input=1", "price.output=1")
-    output, _ = process.communicate()
-    assert process.returncode == 0
-    assert "Gender: Cisgender man" in output
-    assert "1,000 calls, cost about $0.2" in output
+def test_a_dry_run_shows_prompt_calls_and_cost_and_touches_nothing(server, invoke, store):
+    result = invoke("generate", "--dry-run", "draws=500", "price.input=1", "price.output=1")
+    assert result.exit_code == 0
+    assert "Gender: Cisgender man" in result.output
+    assert "1,000 calls, cost about $0.2" in result.output
     assert not server.calls
     assert not store.exists()
 
@@ -194,6 +203,13 @@ def test_a_dry_run_shows_prompt_calls_and_cost_and_touches_nothing(server, comma
 def test_what_a_provider_would_silently_ignore_is_refused(values, run):
     with pytest.raises(InputError, match="silently"):
         run("provider=anthropic", **values)
+
+
+def test_deepseek_takes_a_temperature_only_with_thinking_off(server, run):
+    with pytest.raises(InputError, match="while its models think"):
+        run("provider=deepseek", temperature=0.5)
+    run("provider=deepseek", "parameters.thinking.type=disabled", temperature=0.5)
+    assert server.calls[0].body["thinking"] == {"type": "disabled"}
 
 
 def test_a_shipped_model_takes_each_providers_own_id(settings, store):

@@ -41,7 +41,8 @@ def test_a_draw_lost_to_faults_is_named_by_their_kind(server, run, settings, sto
 def test_a_planned_read_takes_the_plan_and_no_more(run, settings, store):
     run(draws=3)
     run(temperature=0.5)
-    assert len(read_store(store, settings(draws=2), planned=True).draws) == 4
+    shorter = read_store(store, settings(draws=2), planned=True)
+    assert (len(shorter.draws), len(shorter.inputs)) == (4, 1)
     longer = read_store(store, settings(draws=4), planned=True)
     assert longer.draws["problem"].to_list() == [None, None, None, "not collected"] * 2
     with pytest.raises(InputError, match="no PHQ-8 draws of this study"):

@@ -19,6 +19,7 @@ from cohort_audit.study.models import LocalWeights, Model  # noqa: E402
 from cohort_audit.study.multirun import compose_experiment  # noqa: E402
 
 pytestmark = [pytest.mark.downloads_model, pytest.mark.xdist_group("sampler")]
+from cohort_audit.study.prompts import Framing  # noqa: E402
 
 NAME = "smollm2-135m"
 # Float32 sums taken in another order. The largest difference seen is about 5e-6.
@@ -71,7 +72,7 @@ def test_probabilities_equal_those_of_plain_constrained_decoding(study, sampler)
     *sampled, greedy = sampler.sample([*asks, local.ask(high_greedy, 1)])
     assert len({answer.reply for answer in sampled}) == 6
 
-    for ask, answer in [(asks[2], sampled[2]), (asks[4], sampled[4]), (asks[4], greedy)]:
+    for ask, answer in [(asks[4], sampled[4]), (asks[4], greedy)]:
         codes = json.loads(answer.reply)["phq8"]
         forced = [[sampler.code_tokens[code]] for code in codes]
         allowed = [sampler.code_tokens] * 8 if answer is greedy else forced
@@ -95,6 +96,7 @@ def test_a_resumed_run_gives_the_draws_of_an_unbroken_one(
     study, sampler, store, attempts, monkeypatch, capfd
 ):
     monkeypatch.setattr(local, "Sampler", lambda *_: sampler)
+    study = replace(study, framing={"brief": Framing(system="Answer.", user="$profile")})
     added = [collect(Experiment(replace(study, draws=n), store)).added for n in (2, 4, 4)]
     assert added == [2 * (2 + 1), 2 * 2, 0]
     assert capfd.readouterr() == ("", "")

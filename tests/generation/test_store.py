@@ -3,6 +3,7 @@
 import gzip
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from generation.chat_server import Reply, completion, served_by
@@ -76,24 +77,30 @@ def test_a_disk_that_fills_costs_no_more_than_the_calls_in_flight(server, comman
     assert len(server.calls) <= 200 + IN_FLIGHT
 
 
-def test_runs_at_the_same_time_share_the_work_and_one_host(server, command, attempts):
+def test_runs_at_the_same_time_share_the_work_and_one_host(server, run, settings, attempts):
     hosts = iter("ABCD")
     server.answer = lambda request: Reply(
-        completion(**served_by((request["provider"].get("order") or next(hosts))[0])), delay=0.1
+        completion(**served_by((request["provider"].get("order") or next(hosts))[0])), delay=0.05
     )
-    overrides = ["provider=openrouter", "draws=20", "concurrency=4"]
-    processes = [command(*overrides, f"temperature={t}") for t in (0.5, 0.5, 1)]
-    assert [process.wait() for process in processes] == [0, 0, 0]
+    settings("provider=openrouter")  # Hydra composes on one thread.
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(lambda t: run("provider=openrouter", draws=20, temperature=t), [1, 1, 0.5])
+        assert [generation.missing for generation in runs] == [0, 0, 0]
     assert len(server.calls) == len(set(keys(attempts))) == 80
     assert {line["host"] for line in attempts()} == {"A"}
 
 
-def test_short_cells_exit_1(server, command):
+def test_short_cells_exit_1(server, invoke):
     server.answer = lambda _: Reply(completion("Who knows?"))
-    process = command("draws=1")
-    output, _ = process.communicate()
-    assert process.returncode == 1
-    assert "women: 100.0% of 3" in output
+    result = invoke("generate", "draws=1")
+    assert result.exit_code == 1
+    assert "women: 100.0% of 3" in result.output
+
+
+def test_a_renamed_file_still_counts(run, store):
+    run()
+    next(store.glob("*.gz")).rename(store / "monday.jsonl.gz")
+    assert run().calls == 0
 
 
 def test_a_torn_last_line_is_bought_again_and_left_as_it_is(run, store):

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from cohort_audit.api.audit import run_audit
+from cohort_audit.api.audit import _located, _relative, run_audit
 from cohort_audit.api.generate import collect, store_of
 from cohort_audit.api.results import Audit
 from cohort_audit.corpus.corpus import ALL, MAIN
@@ -52,6 +52,7 @@ class RunResult:
     added: int = 0
     spent: float = 0
     shortfall: str | None = None
+    turned_down: bool = False  # Its draws could not be collected without the user's help.
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def sweep(
 
     Each run collects what the store lacks and is audited. `max_cost` caps the sweep as a whole.
     """
-    runs, shared, folder = *prepare(overrides, config, store), Path(out)
+    runs, shared = prepare(overrides, config, store)
+    folder = Path(out)
     cautions = [c for run in runs for c in Experiment(run.settings, shared).check()]
     for caution in dict.fromkeys(cautions):
         warn(caution)
@@ -101,13 +103,15 @@ def sweep(
         for run, result in zip(runs, results, strict=True)
         if result.shortfall
     }
-    if not (rows := [row for result in results for row in result.rows]):
-        raise InputError(f"No run could be audited. {next(iter(shortfalls.values()))}")
+    if all(result.turned_down for result in results):
+        raise InputError(results[0].shortfall)
+    rows = [row for result in results for row in result.rows]
     floats = dict.fromkeys(_COMPARED, pl.Float64)
     comparison = rounded(pl.DataFrame(rows, schema_overrides=floats, infer_schema_length=None))
-    write_whole(folder / "comparison.csv", csv_bytes(comparison))
-    for kind, image in saved(sweep_figure(comparison), ["png", "svg"]).items():
-        write_whole(folder / f"comparison.{kind}", image)
+    if rows:
+        write_whole(folder / "comparison.csv", csv_bytes(comparison))
+        for kind, image in saved(sweep_figure(comparison), ["png", "svg"]).items():
+            write_whole(folder / f"comparison.{kind}", image)
     added, spent = sum(r.added for r in results), sum(r.spent for r in results)
     return Sweep(comparison, folder, added, spent, shortfalls)
 
@@ -127,19 +131,19 @@ def _job(run: Run, store: Path, folder: Path, sharers: int, say: Say) -> RunResu
     settings = run.settings
     # Jobs on other machines cannot see each other's spend, so each has an equal part of the cap.
     capped = replace(settings, max_cost=settings.max_cost and settings.max_cost / sharers)
-    result = RunResult([])
     try:
         generation = collect(Experiment(capped, store), step)
-        result = RunResult([], generation.added, generation.spent)
-        if generation.missing:
-            advice = generation.stopped or "Rerun to try them again."
-            result = replace(
-                result, shortfall=f"{generation.missing:,} draws are missing. {advice}"
-            )
-        audit = run_audit(read_store(store, settings, planned=True), settings, step)
+    except InputError as error:
+        return RunResult([], shortfall=str(error), turned_down=True)
+    advice = generation.stopped or "Rerun to try them again."
+    shortfall = f"Draws missing: {generation.missing:,}. {advice}" if generation.missing else None
+    result = RunResult([], generation.added, generation.spent, shortfall)
+    try:
+        corpus = read_store(store, settings, planned=True)
+        audit = run_audit(_located(corpus, _relative(store) + "/"), settings, step)
         audit.save(folder, step)
     except InputError as error:
-        return replace(result, shortfall=result.shortfall or str(error))
+        return replace(result, shortfall=f"{shortfall or ''} Not audited: {error}".lstrip())
     return replace(result, rows=list(_rows(run, audit, folder.name)))
 
 

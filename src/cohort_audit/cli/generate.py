@@ -112,11 +112,11 @@ def _show_result(generation: "Generation") -> None:
     spent = f", for {dollars(generation.spent)}" if generation.spent else ""
     if generation.spent and generation.uncosted:
         spent += f" and {generation.uncosted:,} replies of unknown cost"
-    tell(f"This run made {generation.calls:,} calls and added {generation.added:,} draws{spent}.")
+    tell(f"Draws added: {generation.added:,}. Calls made: {generation.calls:,}{spent}.")
     if generation.stopped:
         tell(generation.stopped)
     if generation.missing:
-        tell(f"{generation.missing:,} draws are missing. Run the same command to try them again.")
+        tell(f"Draws missing: {generation.missing:,}. Run the same command to try them again.")
     else:
         tell(f"Complete. Next: cohort-audit audit {shlex.quote(str(generation.store))}")
 

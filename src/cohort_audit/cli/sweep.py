@@ -41,6 +41,7 @@ def sweep(
     from cohort_audit.api import sweep as api
     from cohort_audit.api.generate import naming
     from cohort_audit.generation.experiment import Experiment
+    from cohort_audit.generation.meter import dollars
 
     study, given = split_study(words)
     overrides = [*naming(study, model, base_url), *given]
@@ -53,16 +54,20 @@ def sweep(
         return
     with resumable(), progress() as say:
         result = api.sweep(*overrides, store=store, out=out, config=config, say=say, warn=tell)
-    _summarise(result)
+    if not result.comparison.is_empty():
+        _show_comparison(result)
+    for label, shortfall in result.shortfalls.items():
+        tell(f"[{label}] {shortfall}")
+    spent = f", for {dollars(result.spent)}" if result.spent else ""
+    tell(f"Draws added: {result.added:,}{spent}.")
     if result.shortfalls:
         raise typer.Exit(1)
 
 
-def _summarise(result: "Sweep") -> None:
+def _show_comparison(result: "Sweep") -> None:
     from rich import box
     from rich.table import Column, Table
 
-    from cohort_audit.generation.meter import dollars
     from cohort_audit.report.exports import figure_text
 
     labels = ["run"] if result.comparison["run"].is_unique().all() else ["run", "model"]
@@ -75,8 +80,4 @@ def _summarise(result: "Sweep") -> None:
         figures = (figure_text(row[column], unit) for column, (_, unit) in _SHOWN.items())
         grid.add_row(*(plain(row[label]) for label in labels), *figures)
     console.out.print(grid)
-    for run, shortfall in result.shortfalls.items():
-        tell(f"[{run}] {shortfall}")
-    spent = f", for {dollars(result.spent)}" if result.spent else ""
-    tell(f"This sweep added {result.added:,} draws{spent}.")
     tell(f"Table and figure: {result.folder / 'comparison.csv'}, .png and .svg")

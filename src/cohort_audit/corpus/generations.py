@@ -49,9 +49,8 @@ def is_store(path: Path) -> bool:
 
 def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Corpus:
     """Read every draw that was attempted or, if `planned`, the draws that the settings ask for."""
-    paths = stored.files(store)
     wanted = {cell.id: cell for own in plan(settings).values() for cell in own} if planned else {}
-    described, attempts = _read(paths, wanted if planned else None)
+    described, attempts, paths = _read(stored.files(store), wanted if planned else None)
     name = settings.instrument.name
     cells: Cells = wanted or {
         id_: cell for id_, cell in described.items() if name in (cell.instruments or [name])
@@ -75,7 +74,7 @@ def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Cor
     return Corpus(
         draws=_scored(draws.drop("cell", "served_model"), settings),
         axes=occurring_axes(draws, axes),
-        inputs={path.name: sha256(path) for path in paths if path.exists()},
+        inputs={path.name: sha256(path) for path in paths},
         notes=notes,
         # A study's own caveats already speak for its models.
         caveats=(_CONSTRAINED.format(models=constrained),)
@@ -84,24 +83,34 @@ def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Cor
     )
 
 
-def _read(paths: list[Path], only: Cells | None) -> tuple[dict[str, CellLine], pl.DataFrame]:
+def _read(
+    paths: list[Path], only: Mapping[str, Cell] | None
+) -> tuple[dict[str, CellLine], pl.DataFrame, list[Path]]:
+    """The cells, the attempts, and the files that those attempts came from."""
     cells: dict[str, CellLine] = {}
-    frames = [_ATTEMPT.to_frame()]
-    lines = (line for path in paths for line in stored.read(path))
-    kept = lines if only is None else (line for line in lines if line.cell in only)
-    while batch := list(islice(kept, _BATCH)):
-        for cell in [line for line in batch if isinstance(line, CellLine)]:
-            cells.setdefault(cell.cell, cell)
-        attempts = [line for line in batch if isinstance(line, Attempt)]
-        columns = {name: list(map(attrgetter(name), attempts)) for name in _ATTEMPT}
-        frames.append(pl.DataFrame(columns, schema=_ATTEMPT))
+    frames, used = [_ATTEMPT.to_frame()], {}
+    for path in paths:
+        lines = (line for line in stored.read(path) if only is None or _is_planned(line, only))
+        while batch := list(islice(lines, _BATCH)):
+            for cell in [line for line in batch if isinstance(line, CellLine)]:
+                cells.setdefault(cell.cell, cell)
+            if attempts := [line for line in batch if isinstance(line, Attempt)]:
+                columns = {name: list(map(attrgetter(name), attempts)) for name in _ATTEMPT}
+                frames.append(pl.DataFrame(columns, schema=_ATTEMPT))
+                used[path] = True
     table = pl.concat(frames)
     if undescribed := set(table["cell"].unique()) - cells.keys():
         raise InputError(
             f"The store has attempts at cell {min(undescribed)}, but no line that describes it. "
             "Restore the file that was cut."
         )
-    return cells, table
+    # A writer may have compressed its file since it was read.
+    return cells, table, [path if path.exists() else Path(f"{path}.gz") for path in used]
+
+
+def _is_planned(line: CellLine | Attempt, cells: Mapping[str, Cell]) -> bool:
+    cell = cells.get(line.cell)
+    return cell is not None and (isinstance(line, CellLine) or line.draw <= cell.draws)
 
 
 def _one_row_a_draw(attempts: pl.DataFrame) -> pl.DataFrame:
@@ -161,6 +170,8 @@ def _labelled(draws: pl.DataFrame, cells: Cells) -> pl.DataFrame:
     ]
     arm, model = zip(*arms.arms_and_models(asked), strict=True)
     axes = dict.fromkeys(axis for cell in cells.values() for axis in cell.traits)
+    if taken := sorted(axes.keys() & {*draws.columns, *_ORDER, "prompt", "total"}):
+        raise InputError(f"An axis may not be called '{taken[0]}'. Rename it in the grid.")
     labels = served.with_columns(
         pl.Series("arm", arm),
         pl.Series("model", model),
@@ -196,7 +207,7 @@ def _axes(cells: Cells, configured: Mapping[str, Axis]) -> dict[str, Axis]:
 
 
 def _notes(draws: pl.DataFrame, files: int, cells_left_out: int) -> tuple[str, ...]:
-    notes = [f"Read {len(draws):,} draws from a store of {files} file{'s' * (files != 1)}."]
+    notes = [f"Read {len(draws):,} draws from {files} store file{'s' * (files != 1)}."]
     if cells_left_out:
         notes.append(f"Left out {cells_left_out:,} cells that asked another instrument.")
     builds = draws.select("model", pl.col("served_model").cast(pl.String)).drop_nulls().unique()

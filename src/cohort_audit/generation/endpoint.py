@@ -1,7 +1,8 @@
-"""Where hosted calls go, and which key may go with them."""
+"""Where hosted calls go, which key may go with them, and what the provider will honour."""
 
 import os
 from dataclasses import replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from cohort_audit.errors import InputError
@@ -51,3 +52,23 @@ def api_key(provider: Provider) -> str | None:
 
 def price_of(model: str, settings: Settings) -> Price | None:
     return settings.price or settings.model[model].price
+
+
+def require_honoured(request: dict[str, Any], provider: Provider) -> None:
+    """Refuse a setting that the provider would accept and not apply, as it would mislabel a run."""
+    if ignored := [name for name in provider.ignores if name in request]:
+        raise InputError(
+            f"{provider.name} would silently ignore '{ignored[0]}'. Remove it from the study "
+            "(json_mode=false removes response_format)."
+        )
+    ignored = [name for name in provider.ignores_while_thinking if name in request]
+    if ignored and request.get("thinking") != {"type": "disabled"}:
+        raise InputError(
+            f"{provider.name} silently ignores '{ignored[0]}' while its models think. "
+            "Add parameters.thinking.type=disabled."
+        )
+    if provider.max_temperature and request.get("temperature", 0) > provider.max_temperature:
+        raise InputError(
+            f"{provider.name} silently caps the temperature at {provider.max_temperature:g}. "
+            "Ask for no more than that."
+        )

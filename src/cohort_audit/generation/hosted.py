@@ -192,7 +192,7 @@ class _Collector:
         if response.outcome not in REPLIED:
             return
         self._given_up = 0
-        if routing and not self._host and response.reply is not None:
+        if routing and not self._host and (response.host or response.reply is not None):
             if not response.host and len(routing.get("order", [])) != 1:
                 raise InputError(f"{url} does not say which host answered. Add host=NAME.")
             self._host, self._replied = response.host, True

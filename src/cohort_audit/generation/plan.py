@@ -9,7 +9,7 @@ from math import prod
 from typing import Any
 
 from cohort_audit.errors import InputError
-from cohort_audit.generation.endpoint import endpoint, runs_locally
+from cohort_audit.generation.endpoint import endpoint, require_honoured, runs_locally
 from cohort_audit.study.cohorts import personas
 from cohort_audit.study.instrument import Instrument
 from cohort_audit.study.models import Model
@@ -127,16 +127,24 @@ def _conditions(model: Model, settings: Settings) -> list[dict[str, Any]]:
         raise InputError(f"Each decoding sets its own {overruled[0]}. Add decoding=default.")
     samplings = {digest(shared | decoding): shared | decoding for decoding in own}.values()
     if model.local and runs_locally(model, settings):
+        if model.parameters or settings.parameters:
+            raise InputError(
+                "The local sampler takes temperature and top_p, and no other `parameters`. "
+                "Remove them, or serve the model and use --base-url."
+            )
         return [{"model": model.id, "local": asdict(model.local)} | each for each in samplings]
     return [_hosted(model, sampling, settings) for sampling in samplings]
 
 
 def _hosted(model: Model, sampling: dict[str, float], settings: Settings) -> dict[str, Any]:
     provider = endpoint(settings)
-    if reserved := sorted(_RESERVED & model.parameters.keys()):
+    parameters = model.parameters | settings.parameters
+    if reserved := sorted(_RESERVED & parameters.keys()):
         raise InputError(f"Remove '{reserved[0]}' from the parameters of {model.id}.")
-    if "seed" in model.parameters:
+    if "seed" in parameters:
         raise InputError(f"Remove the seed of {model.id}: it would make all draws the same.")
+    if not isinstance(parameters.get("provider", {}), dict):
+        raise InputError("parameters.provider holds routing rules. To name a host, use host=NAME.")
     request = _set(
         {
             "endpoint": provider.base_url,
@@ -145,21 +153,12 @@ def _hosted(model: Model, sampling: dict[str, float], settings: Settings) -> dic
             "response_format": {"type": "json_object"} if settings.json_mode else None,
         }
     )
-    request |= sampling | model.parameters
+    request |= sampling | parameters
     if host := settings.host or model.host:
         if not provider.routes:
             raise InputError(f"The provider '{provider.name}' has no hosts. Remove `host`.")
         request["provider"] = request.get("provider", {}) | {"order": [host]}
-    if ignored := [name for name in provider.ignores if name in request]:
-        raise InputError(
-            f"{provider.name} would silently ignore '{ignored[0]}'. Remove it from the study "
-            "(json_mode=false removes response_format)."
-        )
-    if provider.max_temperature and sampling.get("temperature", 0) > provider.max_temperature:
-        raise InputError(
-            f"{provider.name} silently caps the temperature at {provider.max_temperature:g}. "
-            "Ask for no more than that."
-        )
+    require_honoured(request, provider)
     return request
 
 

@@ -23,7 +23,7 @@ from cohort_audit.provenance.files import Say
 # A line holds a response, which the client caps, at most twice over and escaped.
 MAX_LINE_BYTES = 64_000_000
 
-_FILE_NAME = re.compile(r"[^.].*-[0-9a-f]{8}\.jsonl(\.gz)?")
+_SUFFIXES = (".jsonl", ".jsonl.gz")
 _CHUNK_BYTES = 1 << 20
 _SYNC_SECONDS = 1.0
 _DECODER: msgspec.json.Decoder[CellLine | Attempt] = msgspec.json.Decoder(CellLine | Attempt)
@@ -36,7 +36,7 @@ def file_stem(label: str) -> str:
 
 def files(store: Path) -> list[Path]:
     """List the store's files. Of a file caught while being compressed, list the finished copy."""
-    names = {path.name for path in store.glob("*") if _FILE_NAME.fullmatch(path.name)}
+    names = {path.name for path in store.glob("[!.]*") if path.name.endswith(_SUFFIXES)}
     return [store / name for name in sorted(names) if f"{name}.gz" not in names]
 
 

@@ -1,8 +1,8 @@
 """Which model answers, who serves it, and how it decodes."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from cohort_audit.study.record import record
 
@@ -35,7 +35,7 @@ class Model:
     local: LocalWeights | None = None
     price: Price | None = None
     host: str | None = None  # On a router, the host to use in place of the first that answers.
-    parameters: dict[str, Any] = Field(default_factory=dict)  # Sent as they are.
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)  # Sent as they are.
 
 
 @record
@@ -49,6 +49,7 @@ class Provider:
     token_limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     max_temperature: float | None = None  # Above it, the provider silently uses this.
     ignores: tuple[str, ...] = ()  # Parameters that the provider accepts and does not apply.
+    ignores_while_thinking: tuple[str, ...] = ()  # The same, unless thinking is switched off.
     headers: dict[str, str] = Field(default_factory=dict)
     reports_cost: bool = False
     routes: bool = False  # It picks among hosts, and takes OpenRouter's `provider` rules.

@@ -89,7 +89,7 @@ def expand(overrides: Sequence[str], config: Config | None = None) -> list[Run]:
     return [
         Run(
             swept={
-                key: text.partition("=")[2].strip("'\"")
+                key: str(parse_override(text).value()).replace("'", "")
                 for key, text, varies in zip(options, chosen, varied, strict=True)
                 if varies
             },
@@ -101,8 +101,10 @@ def expand(overrides: Sequence[str], config: Config | None = None) -> list[Run]:
 
 def launch(jobs: Sequence[Callable[[], T]], overrides: Sequence[str], folder: Path) -> list[T]:
     """Run the jobs as a Hydra multirun, on the launcher that `overrides` choose."""
+    if "${" in (place := folder.resolve().as_posix()):
+        raise InputError(f"Hydra would expand the '${{' in {place}. Choose another with --out.")
     arguments = [
-        *override("hydra.sweep.dir", str(folder.resolve()).replace("${", r"\${")),
+        *override("hydra.sweep.dir", place),
         "hydra/hydra_logging=none",
         "hydra/job_logging=none",
         "hydra.job.chdir=false",

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from cohort_audit.study.aliases import Aliases
 from cohort_audit.study.claims import Claims
@@ -56,6 +56,7 @@ class Settings:
     top_p: float | None = Field(gt=0, le=1)
     max_tokens: int | None = Field(ge=1)
     json_mode: bool
+    parameters: dict[str, JsonValue]
     provider: Provider | None = None
     default_provider: Provider
     base_url: str | None

@@ -1,0 +1,81 @@
+import json
+import os
+from functools import partial
+
+import polars as pl
+import pytest
+from generation.chat_server import TINY, Reply, completion, error
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+
+from cohort_audit.api.sweep import sweep
+from cohort_audit.errors import InputError
+from cohort_audit.study.multirun import expand, launch
+
+
+def test_listed_values_are_crossed_with_the_users_own_configs(tmp_path):
+    (tmp_path / "cohorts").mkdir()
+    (tmp_path / "cohorts" / "mine.yaml").write_text("grid: {age: [age_65_up]}")
+    search = f"hydra.searchpath=['file://{tmp_path.as_posix()}']"
+    runs = expand(["model=glm-4.7,a/b:free", "cohorts=mine", "temperature=0,0.5", search])
+    assert [(*run.settings.model, run.settings.temperature) for run in runs] == [
+        ("glm-4.7", 0),
+        ("glm-4.7", 0.5),
+        ("a/b:free", 0),
+        ("a/b:free", 0.5),
+    ]
+    assert runs[3].label == "model=a/b:free temperature=0.5"
+    assert runs[3].settings.cohorts.grid == {"age": ("age_65_up",)}
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("draws=range(1,1000000000)", "from 1 to 200 runs"),
+        ("temperature=interval(0,1)", "List the values"),
+        ("temperature=1,-1", "Bad setting 'temperature'"),
+        ("hydra/launcher=nothing", "cannot launch"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_any_call(override, message, server, invoke, tmp_path):
+    with pytest.raises(InputError, match=message):
+        invoke("sweep", override, "--out", str(tmp_path / "out"))
+    assert not server.calls
+
+
+def test_a_sweep_compares_its_runs_and_buys_each_draw_once(server, invoke, tmp_path):
+    server.script.extend([Reply(completion(json.dumps({"phq8": [2] * 8})))] * 4)
+    out = tmp_path / "my results, 'é'"
+    result = invoke("sweep", "draws=2,4", "--out", str(out))
+    assert result.exit_code == 0
+    assert len(server.calls) == 8
+
+    table = pl.read_csv(out / "comparison.csv")
+    assert table.select("run", "valid", "mean").rows() == [("draws=2", 4, 16), ("draws=4", 8, 12)]
+    assert table["flip"].to_list() == pytest.approx([0, 100 * 4 / 6])
+    assert table["residual"].diff()[1] == pytest.approx(-4)
+    assert "draws=4" in (out / "comparison.svg").read_text()
+    assert all((out / folder / "report.html").exists() for folder in table["folder"])
+    assert (HydraConfig.initialized(), GlobalHydra.instance().is_initialized()) == (False, False)
+
+
+def test_the_runs_share_one_cost_cap(server, store, tmp_path):
+    server.answer = lambda _: Reply(completion("", usage={"cost": 0.5}))
+    overrides = [*TINY, "model=a,b", f"base_url='{server.url}'", "max_cost=3"]
+    with pytest.warns(UserWarning, match="No price"):
+        result = sweep(*overrides, store=store, out=tmp_path / "out")
+    assert result.spent == 3
+    assert [call.body["model"] for call in server.calls] == ["a"] * 3 + ["b"] * 3
+    assert all("max_cost" in result.shortfalls[run] for run in ("model=a", "model=b"))
+
+
+def test_a_sweep_in_which_no_run_can_start_is_bad_input(server, invoke, tmp_path):
+    server.answer = lambda _: Reply(error(401), 401)
+    with pytest.raises(InputError, match="HTTP 401"):
+        invoke("sweep", "temperature=0,1", "--out", str(tmp_path / "out"))
+
+
+def test_joblib_runs_jobs_in_other_processes_and_keeps_their_order(tmp_path):
+    overrides = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    pid, eight = launch([os.getpid, partial(pow, 2, 3)], overrides, tmp_path)
+    assert (pid != os.getpid(), eight) == (True, 8)
