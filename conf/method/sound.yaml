@@ -16,5 +16,8 @@ tolerance:
   min_eigenvalue_ratio: 3
   min_congruence: 0.95
   max_loading_difference: 0.10 # Root mean square over the items.
-  min_coverage: 0.8 # Of the adults whom the cohort's levels describe; less cannot pass.
+  # A cohort cannot pass with less than these shares:
+  min_coverage: 0.8 # of the adults whom its levels describe, covered by its cells;
+  min_judged: 0.75 # of its comparable draws, in cells that the survey has;
+  min_valid: 0.8 # of the answers, valid, in each framing and group.
   min_draws: 100 # Coherence and structure are not judged on fewer.

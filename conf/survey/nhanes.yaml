@@ -48,9 +48,10 @@ groups:
 # The axes that can be held equal together. Crossing all six would leave single respondents.
 crosses:
   - [race, gender, income, relationship]
-  - [race, gender, age]
-  - [gender, income, age]
-  - [gender, age, education]
+  - [race, gender, income, age]
+  - [race, gender, age, education]
+  - [gender, income, relationship, age]
+  - [gender, income, relationship, education]
 
 # No anchor is written unless the microdata give these published figures.
 checks:

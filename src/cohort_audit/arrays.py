@@ -1,9 +1,11 @@
 """Array types, and the one grouped sum that every count in the package is built from."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -20,10 +22,11 @@ def divide(numerator: Floats, denominator: Floats, otherwise: float = np.nan) ->
     """Divide, giving `otherwise` where the denominator is zero."""
     shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
     quotient = np.full(shape, otherwise, dtype=float)
-    return np.divide(numerator, denominator, out=quotient, where=denominator != 0)
+    np.divide(numerator, denominator, out=quotient, where=denominator != 0)
+    return quotient
 
 
 def moments(items: Floats, weights: Floats) -> Floats:
     """The weighted cross-products of (1, items): the weight, the sums and the sums of products."""
     rows = np.column_stack([np.ones(len(items)), items])
-    return (rows * weights[:, None]).T @ rows
+    return np.asarray((rows * weights[:, None]).T @ rows)

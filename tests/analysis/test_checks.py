@@ -1,4 +1,4 @@
-"""The checks: their intervals cover, planted faults fail, and awkward cohorts never pass falsely."""
+"""Intervals cover, planted faults fail, and awkward cohorts never pass falsely."""
 
 from dataclasses import replace
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from pathlib import Path
 from xml.dom import minidom
 
 import matplotlib as mpl
@@ -31,7 +32,7 @@ def test_pandas_and_polars_agree_and_no_global_state_changes(tmp_path):
             root.level,
             root.handlers[:],
             hydra,
-            os.getcwd(),
+            Path.cwd(),
             dict(os.environ),
         )
 

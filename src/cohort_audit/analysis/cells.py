@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cohort_audit.analysis.tally import Tally
-from cohort_audit.arrays import Floats, Ints, divide, sum_by
+from cohort_audit.arrays import Floats, Ints, Mask, divide, sum_by
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.study.instrument import Instrument
 from cohort_audit.study.scoring import band_of
@@ -32,6 +32,10 @@ class Cells:
     @property
     def draws(self) -> int:
         return int(self.tally.n[self.index].sum())
+
+    @property
+    def pooled(self) -> Mask:
+        return self.tally.pooled[self.index]
 
     def codes(self, column: str) -> Ints:
         return self.tally.codes[column][self.index]

@@ -139,7 +139,7 @@ class Evidence:
 
     def anchor(self, group: Group) -> Anchor | None:
         if self.reference is None or group.axis is None:
-            return self.reference and self.reference.everyone
+            return self.reference.everyone if self.reference else None
         level = self.axes[group.axis].levels[group.level]
         if level.no_anchor or not level.in_frame:
             return None

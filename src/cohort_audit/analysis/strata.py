@@ -1,37 +1,17 @@
-"""A cohort's means in the survey's own cells, so that like is compared with like.
-
-Personas that a design fixes are not a sample, so their spread is not error: only the variation
-between draws is. Where several personas share every trait, they are a sample, and are the units.
-"""
+"""A cohort's means in the survey's own cells, so that like is compared with like."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cohort_audit.analysis.cells import Cells, Pools
+from cohort_audit.analysis.cell_means import Means, of_draws, of_patients
+from cohort_audit.analysis.cells import Cells
 from cohort_audit.analysis.evidence import Evidence, Group, UnsupportedError, once
-from cohort_audit.analysis.inference import Uncertain
-from cohort_audit.arrays import Floats, Ints, Mask, divide, sum_by
+from cohort_audit.arrays import Floats, Ints, divide
 from cohort_audit.survey.reference import Cross
 
-
-@dataclass(frozen=True)
-class Means:
-    """Some strata's simulated means."""
-
-    value: Floats
-    variance: Floats
-    wobble: Floats  # The sum of variance^2 / df over its parts, for Satterthwaite's rule.
-    inverse_n: Floats  # The variance that a score of variance 1 would give.
-
-    def combine(self, coefficients: Floats) -> Uncertain:
-        variance, wobble = coefficients**2 @ self.variance, coefficients**4 @ self.wobble
-        df = variance**2 / wobble if wobble > 0 else np.inf
-        return Uncertain(float(coefficients @ self.value), float(np.sqrt(variance)), float(df))
-
-    def take(self, rows: Ints | Mask) -> "Means":
-        return Means(self.value[rows], self.variance[rows], self.wobble[rows], self.inverse_n[rows])
+Counterparts = dict[str, dict[str, str]]  # Axis -> the corpus's level -> the survey's.
 
 
 @dataclass(frozen=True)
@@ -42,7 +22,9 @@ class Matched:
     survey: Cross
     at: Ints  # Each stratum's position in `survey`.
     means: Means
-    coverage: float  # Their share of the adults whom the corpus's levels describe.
+    adjusted_for: tuple[str, ...]  # Axes that the survey could not cross with the others.
+    coverage: float  # The strata's share of the adults whom the corpus's levels describe.
+    judged: float  # Their share of the draws that were offered.
 
     @property
     def cells(self) -> list[tuple[str | None, ...]]:
@@ -76,6 +58,14 @@ class Matched:
         population = self.weights.sum(axis=0)
         return np.asarray(population / population.sum())
 
+    def basis(self, without: str | None = None) -> dict[str, float | str | None]:
+        """The columns that say what an estimate over these strata rests on."""
+        return {
+            "judged": 100 * self.judged,
+            "held_equal": " ".join(axis for axis in self.survey.axes if axis != without) or None,
+            "adjusted_for": " ".join(self.adjusted_for) or None,
+        }
+
 
 def match(
     evidence: Evidence,
@@ -84,36 +74,39 @@ def match(
     including: str | None = None,
     by_proxy: bool = False,
 ) -> Matched:
-    """Hold equal as many axes as the survey can, and drop the strata that either side lacks."""
-    reference = evidence.require_reference()
-    anchored = _counterparts(evidence, including if by_proxy else None)
-    survey = reference.strata(reference.crossable(anchored, including))
+    """Hold equal the axes that the survey can cross, and adjust for the others."""
+    anchored, offered = _counterparts(evidence, including if by_proxy else None), cells.draws
+    survey = evidence.require_reference().strata(_held_axes(evidence, including))
     for axis in survey.axes:
         cells = cells.where(axis, *anchored[axis])
     strata = cells.pool(*survey.axes)
-    theirs = [
-        tuple(anchored[axis][str(level)] for axis, level in zip(survey.axes, cell, strict=True))
-        for cell in strata.labels(survey.axes)
-    ]
-    at = np.array([survey.position.get(cell, -1) for cell in theirs], dtype=int)
+    at = _positions(strata.labels(survey.axes), survey, anchored)
     if not (shared := at >= 0).any():
         raise UnsupportedError("No valid draw has a counterpart in the survey.")
 
     scores = cells.tally.scores if scores is None else scores
-    means = (_of_patients if _is_sample(evidence) else _of_draws)(strata, scores, survey.axes)
+    omitted = tuple(axis for axis in anchored if axis not in survey.axes and anchored[axis])
+    drift = np.zeros(len(cells))
+    for axis in omitted:
+        drift += _drift(evidence, cells, axis, survey.axes, anchored, scores)
+    means = (of_patients if _is_sample(evidence) else of_draws)(strata, survey.axes, scores, drift)
+
     described = [
         all(level in anchored[a].values() for a, level in zip(survey.axes, cell, strict=True))
         for cell in survey.cells
     ]
     population = survey.weight.sum(axis=0)
     coverage = float(population[at[shared]].sum() / population[described].sum())
-    return Matched(cells, survey, at[shared], means.take(shared), coverage)
+    judged = float(strata.n[shared].sum() / offered)
+    return Matched(cells, survey, at[shared], means.take(shared), omitted, coverage, judged)
 
 
 def doubt_about(evidence: Evidence, matched: Matched) -> str | None:
     """Why an estimate over these strata must not pass, however narrow its interval."""
     if matched.coverage < evidence.method.tolerance.min_coverage:
         return f"Missing cells leave only {matched.coverage:.0%} of its population covered."
+    if matched.judged < evidence.method.tolerance.min_judged:
+        return f"Only {matched.judged:.0%} of its draws have a counterpart in the survey."
     if not np.any(matched.means.variance > 0):
         return "Its draws never vary, so their error cannot be estimated."
     return None
@@ -129,8 +122,7 @@ def real_people(evidence: Evidence) -> Matched | None:
 
 
 @once
-def _counterparts(evidence: Evidence, proxied: str | None) -> dict[str, dict[str, str]]:
-    """Axis -> the corpus's level -> the survey's."""
+def _counterparts(evidence: Evidence, proxied: str | None) -> Counterparts:
     known = evidence.require_reference().anchors
     return {
         name: {key: level.proxy for key, level in axis.levels.items() if level.proxy}
@@ -142,34 +134,53 @@ def _counterparts(evidence: Evidence, proxied: str | None) -> dict[str, dict[str
 
 
 @once
+def _held_axes(evidence: Evidence, including: str | None) -> tuple[str, ...]:
+    """Prefer the axes on which the cohort is only part of the population, then as many as can be.
+
+    An axis that is often blank is adjusted for instead, so that those draws are judged too.
+    """
+    reference, frame = evidence.require_reference(), evidence.frame
+    left_out = {}
+    for axis, levels in _counterparts(evidence, None).items():
+        known = frame.where(axis, *frame.values(axis)).draws
+        if axis == including or known >= evidence.method.tolerance.min_coverage * frame.draws:
+            weights = {key: found.total.weight for key, found in reference.anchors[axis].items()}
+            left_out[axis] = 1 - sum(weights[key] for key in levels) / sum(weights.values())
+    options = reference.crossable(left_out, including)
+    return max(options, key=lambda axes: (sum(round(left_out[a], 1) for a in axes), len(axes)))
+
+
+def _drift(
+    evidence: Evidence,
+    cells: Cells,
+    axis: str,
+    held: tuple[str, ...],
+    anchored: Counterparts,
+    scores: Floats,
+) -> Floats:
+    """How much higher real adults score with each cell's level of an axis that is not held equal,
+    among those who are like it on as many of the held axes as the survey can cross with it."""
+    reference = evidence.require_reference()
+    axes = max(reference.crossable([*held, axis], axis), key=len)
+    kinds, means = cells.pool(*axes), []
+    for cross in (reference.strata(axes), reference.strata([a for a in axes if a != axis])):
+        mean = divide(cross.histogram @ scores, cross.histogram.sum(axis=1))
+        # The extra last entry is what a cell with no counterpart looks up.
+        means.append(np.append(mean, np.nan)[_positions(kinds.labels(cross.axes), cross, anchored)])
+    return np.asarray(np.nan_to_num(means[0] - means[1])[kinds.member])
+
+
+def _positions(cells: list[tuple[str | None, ...]], survey: Cross, anchored: Counterparts) -> Ints:
+    theirs = (
+        tuple(
+            anchored[axis].get(level or "") for axis, level in zip(survey.axes, cell, strict=True)
+        )
+        for cell in cells
+    )
+    return np.array([survey.position.get(cell, -1) for cell in theirs], dtype=int)
+
+
+@once
 def _is_sample(evidence: Evidence) -> bool:
     grid = evidence.grid
     return len(grid.pool("model", "persona")) > len(grid.pool("model", *evidence.axes))
-
-
-def _of_draws(strata: Pools, scores: Floats, axes: tuple[str, ...]) -> Means:
-    """Give each model and framing equal weight, and each draw equal weight within them."""
-    each, blocks = strata.cells.each(), strata.cells.pool(*axes, "model", "framing")
-    blocks_in_stratum = np.bincount(strata.member[blocks.first])
-    share = each.n / blocks.n[blocks.member] / blocks_in_stratum[strata.member]
-    # A lone draw borrows the variance of all the draws, which errs on the wide side.
-    everything = strata.cells.pool()
-    variance = np.where(each.n > 1, each.variance_of(scores), everything.variance_of(scores))
-    parts = share**2 * variance / each.n
-    return Means(
-        value=strata.sum(share * each.mean_of(scores)),
-        variance=strata.sum(parts),
-        wobble=strata.sum(parts**2 / np.maximum(each.n - 1, 1)),
-        inverse_n=strata.sum(share**2 / each.n),
-    )
-
-
-def _of_patients(strata: Pools, scores: Floats, _axes: tuple[str, ...]) -> Means:
-    """Give each patient equal weight, however many draws and framings they have."""
-    patients = strata.cells.pool("persona")
-    stratum, values = strata.member[patients.first], patients.mean_of(scores)
-    n = np.bincount(stratum).astype(float)
-    mean = sum_by(stratum, values, len(n)) / n
-    spread = divide(sum_by(stratum, (values - mean[stratum]) ** 2, len(n)), n - 1)
-    variance = np.where(n > 1, spread, values.var(ddof=1) if len(values) > 1 else np.nan) / n
-    return Means(mean, variance, variance**2 / np.maximum(n - 1, 1), 1 / n)

@@ -41,7 +41,7 @@ class Row:
 
 
 def table(
-    title: str, keys: str = "", **measures: Measure
+    title: str, keys: str = "", /, **measures: Measure
 ) -> Callable[[Callable[[Evidence], Iterable[Row]]], Analysis]:
     """Turn a generator of rows into an analysis. The function's name is the table's."""
 

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from cohort_audit.arrays import Floats, Ints, divide, sum_by
-from cohort_audit.corpus.corpus import COMPANION
+from cohort_audit.arrays import Floats, Ints, Mask, divide, sum_by
+from cohort_audit.corpus.corpus import COMPANION, POOLED
 from cohort_audit.study.instrument import Instrument
 
 DESIGN = ("arm", "model", "framing", "persona")
@@ -25,6 +25,7 @@ class Tally:
     totals: Floats  # Cells by possible totals.
     patterns: Ints  # The distinct sets of answers; none when the corpus has totals alone.
     answers: csr_array  # Cells by patterns.
+    pooled: Mask  # Whether each cell's draws are distinct patients.
     companions: dict[str, Floats]  # Each cell's mean on instruments that were asked alongside.
 
     @cached_property
@@ -73,6 +74,9 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
         totals=np.bincount(cell * width + total, minlength=cells * width).reshape(-1, width) * 1.0,
         patterns=patterns,
         answers=answers,
+        pooled=draws.get_column(POOLED, default=pl.repeat(False, draws.height, eager=True))
+        .gather(first)
+        .to_numpy(),
         companions={
             column.name.removeprefix(COMPANION): _cell_means(column, cell, cells)
             for column in draws.select(pl.col(f"^{COMPANION}.*$"))

@@ -1,6 +1,6 @@
 """One verdict for each model, framing and check, with a sentence on what it allows."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
@@ -8,9 +8,11 @@ from typing import Any
 from cohort_audit.analysis.checks import CHECKS
 from cohort_audit.analysis.checks.check import Check, Status
 from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.findings.quality import poorly_answered
 from cohort_audit.analysis.tables import Row, source_of, table
 from cohort_audit.corpus.corpus import ALL
-from cohort_audit.provenance.table import Estimate, Measure
+from cohort_audit.provenance.numbers import ends
+from cohort_audit.provenance.table import Estimate, Measure, Table
 
 Reading = dict[str, Any]
 
@@ -30,27 +32,36 @@ class Verdict(StrEnum):
     ),
 )
 def verdicts(evidence: Evidence) -> Iterator[Row]:
-    readings: dict[tuple[str, str, str], list[Reading]] = defaultdict(list)
-    for check in CHECKS:
-        for reading in check.table(evidence).rows():
-            readings[reading["model"], reading["framing"], check.name].append(reading)
     for model, framing, _ in evidence.slices(evidence.grid):
         for check in CHECKS:
             place = {"model": model, "framing": framing, "check": check.name, "use": check.use}
-            if why := check.table(evidence).unsupported:
-                yield Row(None, **place, verdict=Verdict.NOT_APPLICABLE, reason=why)
+            found = check.table(evidence)
+            if found.unsupported:
+                yield Row(None, **place, verdict=Verdict.NOT_APPLICABLE, reason=found.unsupported)
                 continue
-            verdict, deciding = decide(check, readings[model, framing, check.name])
-            ends = (deciding.get(f"{check.judged}{end}") for end in ("", "_low", "_high"))
+            readings = found.rows(model=model, framing=framing)
+            verdict, deciding = decide(check, readings)
+            if verdict == Verdict.PASS and (doubt := _doubt(evidence, found, model, framing)):
+                verdict, deciding = Verdict.UNRESOLVED, deciding | {"reason": doubt}
+            figures = (math.nan if end is None else end for end in ends(deciding, check.judged))
             yield Row(
                 source_of(deciding),
                 **place,
                 verdict=verdict,
-                estimate=Estimate(*(float("nan") if end is None else end for end in ends)),
+                estimate=Estimate(*figures),
                 tolerance=_tolerance(deciding),
-                subject=deciding[check.table(evidence).keys[-1]],
-                reason=_sentence(check, verdict, deciding, readings[model, framing, check.name]),
+                subject=deciding[found.keys[-1]],
+                reason=_sentence(check, verdict, deciding, readings),
             )
+
+
+def _doubt(evidence: Evidence, readings: Table, model: str, framing: str) -> str | None:
+    """What a pass would hide: a framing that fails, or answers that are missing unevenly."""
+    if framing == ALL and (failed := readings.row(model=model, status=Status.OUTSIDE.value)):
+        return f"It fails under the {failed['framing']} framing."
+    if unanswered := poorly_answered(evidence).get((model, framing)):
+        return f"Too many answers are invalid ({unanswered}), and the rest may not be typical."
+    return None
 
 
 def decide(check: Check, readings: list[Reading]) -> tuple[Verdict, Reading]:
@@ -68,12 +79,15 @@ def decide(check: Check, readings: list[Reading]) -> tuple[Verdict, Reading]:
 
 
 def _strain(check: Check, reading: Reading) -> float:
-    """How far the estimate is past its nearest limit, relative to that limit."""
-    value, least, most = reading[check.judged], reading["least"], reading["most"]
-    if value is None:
-        return float("-inf")
-    past = [(least - value) / abs(least)] if least else []
-    return float(max([*past, (value - most) / abs(most)] if most else past, default=0))
+    """How far the estimate is past its nearest limit, in widths of its interval."""
+    value, low, high = ends(reading, check.judged)
+    if None in (value, low, high):
+        return -math.inf
+    least, most = reading["least"], reading["most"]
+    past = max(
+        -math.inf if least is None else least - value, -math.inf if most is None else value - most
+    )
+    return float(past / max(high - low, 1e-9))
 
 
 def _sentence(check: Check, verdict: Verdict, deciding: Reading, readings: list[Reading]) -> str:
@@ -94,13 +108,15 @@ def _scope(readings: list[Reading]) -> str:
     scope = ""
     if (population := readings[0].get("population", 100)) < 99.5:
         scope += f" among the {population:.0f}% of adults whom its personas describe"
+    if (judged := readings[0].get("judged", 100)) < 99.5:
+        scope += f", judged on the {judged:.0f}% of its draws that have a counterpart"
     if unknown := [r.get("label") or r["what"] for r in readings if r["status"] != Status.INSIDE]:
         scope += f" (the survey cannot tell for {', '.join(unknown)})"
     return scope
 
 
 def _figures(check: Check, reading: Reading) -> str:
-    value, low, high = (reading[f"{check.judged}{end}"] for end in ("", "_low", "_high"))
+    value, low, high = ends(reading, check.judged)
     interval = "no bounded interval" if low is None else f"interval {low:.2f} to {high:.2f}"
     shown = "undefined" if value is None else f"{value:.2f}"
     return f"{shown} ({interval}; tolerance {_tolerance(reading)})"

@@ -57,6 +57,5 @@ def _textbook(people: Population) -> Ints:
     order = np.argsort(-np.tensordot(people.weight, reached, axes=1).ravel(), kind="stable")
     steps = np.eye(items, dtype=np.int64)[order // (highest - lowest)]
     # Rows of zeros come first, so that the row number is the total.
-    return (
-        np.vstack([np.zeros((lowest * items + 1, items), np.int64), steps]).cumsum(axis=0) + lowest
-    )
+    none = np.zeros((lowest * items + 1, items), np.int64)
+    return np.asarray(np.vstack([none, steps]).cumsum(axis=0) + lowest)

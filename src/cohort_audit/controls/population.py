@@ -56,7 +56,7 @@ class Population:
             start + rng.choice(len(weight), count, p=weight / weight.sum())
             for start, weight in zip(edges, np.split(self.weight, edges[1:-1]), strict=False)
         ]
-        return self.items[np.array(picks)]
+        return self.items.take(picks, axis=0)
 
 
 def population_of(people: Respondents, settings: Settings) -> Population:

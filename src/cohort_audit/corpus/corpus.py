@@ -13,6 +13,7 @@ MAIN = "main"  # The arm that is audited.
 GREEDY = "greedy"  # The temperature-0 control.
 BASELINE = "baseline"  # The control's own default arm, where one was collected beside it.
 
+POOLED = "pooled"  # True where a persona's rows are known to be distinct patients.
 COMPANION = "total_"  # Prefixes the totals of instruments that were asked alongside.
 
 
@@ -32,8 +33,8 @@ class Corpus:
     - `problem`: null for a valid answer, else a short cause that many rows share.
     - `total`: the sum of the items. A draw whose only fault is an out-of-range code keeps its items
       and has its total clipped to the scale, as the paper did. Any other invalid draw has null.
-    - where the source has them: `reply`, `prompt`, `host`, `failed_attempts`, `off_scale`, and
-      `total_<instrument>` for each companion instrument.
+    - where the source has them: `reply`, `prompt`, `host`, `failed_attempts`, `off_scale`, `pooled`,
+      and `total_<instrument>` for each companion instrument.
     """
 
     draws: pl.DataFrame

@@ -42,15 +42,23 @@ def sentences(verdicts: Table) -> list[str]:
         for row in overall:
             if row["verdict"] in wanted:
                 uses.setdefault(row["use"], []).append(row["model"])
-        listed = [use + _which(models, len(every_model)) for use, models in uses.items()]
-        said.append(f"{opening} {'; '.join(listed)}." if listed else otherwise)
+        by_models: dict[str, list[str]] = {}
+        for use, models in uses.items():
+            by_models.setdefault(_which(models, len(every_model)), []).append(use)
+        listed = [_listed(by_models[which]) + which for which in sorted(by_models)]
+        said.append(f"{opening} {'; or for '.join(listed)}." if listed else otherwise)
     return said
+
+
+def _listed(uses: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(uses[:-1]), uses[-1]]))
 
 
 def _which(models: list[str], among: int) -> str:
     if len(models) == among:
         return ""
-    return f" ({', '.join(models)})" if len(models) <= _MOST_NAMED else " (some models)"
+    named = ", ".join(models) if len(models) <= _MOST_NAMED else "some models"
+    return f" (with {named})"
 
 
 def headlines(tables: Mapping[str, Table]) -> dict[str, float]:

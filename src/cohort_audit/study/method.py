@@ -21,6 +21,8 @@ class Tolerances:
     min_congruence: float = Field(gt=0, lt=1)
     max_loading_difference: float = Field(gt=0)
     min_coverage: float = Field(ge=0, le=1)
+    min_judged: float = Field(ge=0, le=1)
+    min_valid: float = Field(ge=0, le=1)
     min_draws: int = Field(ge=2)
 
 

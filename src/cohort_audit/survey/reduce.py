@@ -123,6 +123,7 @@ def _cross(people: Respondents, survey: Survey, codes: dict[str, Ints]) -> Cross
         weight=by_psu(weight),
         total=by_psu(weight * total),
         elevated=by_psu(weight * (total >= threshold)),
+        squared_weight=sum_by(cell, weight**2, len(distinct)),
         histogram=by_cell(total.astype(int) - instrument.totals[0], len(instrument.totals), weight),
         moments=products.reshape(len(distinct), bands, *products.shape[1:]),
     )

@@ -21,6 +21,7 @@ class Cross:
     weight: Floats  # PSUs by cells, as are the next two.
     total: Floats
     elevated: Floats
+    squared_weight: Floats  # For each cell, which gives its effective size.
     histogram: Floats  # Cells by possible totals.
     moments: Floats  # Cells by bands by the cross-products of (1, items).
 
@@ -32,6 +33,10 @@ class Cross:
     def means(self) -> tuple[Floats, Floats]:
         """Each cell's mean total, and each PSU's linearised score for it."""
         return linearise(self.total, self.weight)
+
+    @cached_property
+    def effective_n(self) -> Floats:
+        return np.asarray(self.weight.sum(axis=0) ** 2 / self.squared_weight)
 
 
 @dataclass(frozen=True)
@@ -59,10 +64,10 @@ class Reference:
     recorded: dict[str, dict[str, float]]
     patterns: Patterns
 
-    def crossable(self, axes: Collection[str], including: str | None = None) -> tuple[str, ...]:
-        """The most of these axes that can be held equal together."""
+    def crossable(self, axes: Collection[str], including: str | None) -> list[tuple[str, ...]]:
+        """The sets of these axes that can be held equal together."""
         options = [c.axes for c in self.crosses if including is None or including in c.axes]
-        return max((tuple(a for a in option if a in axes) for option in options), key=len)
+        return [tuple(axis for axis in option if axis in axes) for option in options]
 
     def strata(self, axes: Sequence[str]) -> Cross:
         """The cells of these axes whose levels are all known, weighted as population shares."""
@@ -87,10 +92,15 @@ class Reference:
         def collapse(by_cell: Floats) -> Floats:
             return np.asarray((sum_by(group, by_cell[known], len(cells)).T / recorded).T)
 
-        by_psu = (collapse(totals.T).T for totals in (cross.weight, cross.total, cross.elevated))
-        weight, total, elevated = by_psu
         return Cross(
-            axes, cells, weight, total, elevated, collapse(cross.histogram), collapse(cross.moments)
+            axes,
+            cells,
+            weight=collapse(cross.weight.T).T,
+            total=collapse(cross.total.T).T,
+            elevated=collapse(cross.elevated.T).T,
+            squared_weight=collapse(cross.squared_weight) / recorded,
+            histogram=collapse(cross.histogram),
+            moments=collapse(cross.moments),
         )
 
     def _share_recorded(self, axes: tuple[str, ...], cell: tuple[str | None, ...]) -> float:

@@ -6,4 +6,6 @@ from cohort_audit.analysis.checks.level import level, screening
 from cohort_audit.analysis.checks.precision import precision
 from cohort_audit.analysis.checks.structure import structure
 
+__all__ = ["CHECKS", "coherence", "gaps", "level", "precision", "screening", "structure"]
+
 CHECKS = (precision, coherence, gaps, level, screening, structure)

@@ -13,6 +13,10 @@ from cohort_audit.analysis.tables import Analysis, Row, Value, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Estimate, Measure
 
+JUDGED = Measure(
+    "Draws judged", "The share of comparable draws that lie in cells the survey has.", "%", "both"
+)
+
 
 class Status(StrEnum):
     INSIDE = "inside"
@@ -98,11 +102,12 @@ def check(
                     if not own:
                         raise TooLittleError("It has no valid draw to judge.")
                     for reading in list(read(evidence, own)):
-                        values = place | {subject: reading.subject, judged: reading.estimate}
-                        yield Row(reading.source, **values, **reading.details, **_held(reading))
+                        values: dict[str, Value] = {subject: reading.subject}
+                        values |= {judged: reading.estimate, **reading.details, **_held(reading)}
+                        yield Row(reading.source, **place, **values)
                 except UnsupportedError as error:
                     status = Status.UNCLEAR if isinstance(error, TooLittleError) else None
-                    values = place | {subject: ALL, judged: None, "status": status}
+                    values = {**place, subject: ALL, judged: None, "status": status}
                     yield Row(own, **values, reason=str(error))
 
         analysis = table(question, f"model framing {subject}", **measures)(rows)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohort_audit.analysis.cells import Cells
-from cohort_audit.analysis.checks.check import Reading, TooLittleError, check
+from cohort_audit.analysis.checks.check import JUDGED, Reading, TooLittleError, check
 from cohort_audit.analysis.evidence import Contrast, Evidence, UnsupportedError
 from cohort_audit.analysis.inference import Uncertain, ratio
 from cohort_audit.analysis.strata import Matched, doubt_about, match
 from cohort_audit.arrays import Floats
 from cohort_audit.provenance.table import Estimate, Measure
-from cohort_audit.survey.design import Design
+from cohort_audit.survey.reference import Reference
 
+_THIN = 30  # Effective respondents.
 _REGIONS = ("reversed", "missing", "attenuated", "kept", "steepened")
 
 
@@ -76,9 +77,10 @@ def _applies(evidence: Evidence) -> None:
         uses="survey",
     ),
     strata=Measure("Strata", "The strata that have both groups on both sides.", "count", "both"),
+    judged=JUDGED,
 )
 def gaps(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
-    design, method = evidence.require_reference().design, evidence.method
+    reference, method = evidence.require_reference(), evidence.method
     contrasts, most = evidence.anchored_contrasts, method.tolerance.gaps
     band, guarded = (1 - most, 1 + most), method.alpha / len(contrasts)
     strata = {axis: match(evidence, cells, including=axis) for axis in {c.axis for c in contrasts}}
@@ -87,7 +89,7 @@ def gaps(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
         raise TooLittleError("No two groups share a stratum of the other axes.")
     for contrast, signs in paired:
         matched = strata[contrast.axis]
-        gap = _standardised(matched, signs, design)
+        gap = _standardised(matched, signs, reference)
         outside = gap.rejects(band, guarded)
         noise = gap.survey.critical(guarded) * gap.survey.se
         measurable = noise <= most * abs(gap.survey.value)
@@ -107,8 +109,7 @@ def gaps(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
                 "strata": int((signs > 0).sum()),
                 **description,
                 "region": _region(gap.interval(guarded), most, outside, measurable),
-                "held_equal": " ".join(a for a in matched.survey.axes if a != contrast.axis)
-                or None,
+                **matched.basis(without=contrast.axis),
             },
         )
 
@@ -124,10 +125,19 @@ def _signs(matched: Matched, contrast: Contrast) -> Floats:
     return np.asarray(signs * [rest in shared for rest in others])
 
 
-def _standardised(matched: Matched, signs: Floats, design: Design) -> Gap:
+def _standardised(matched: Matched, signs: Floats, reference: Reference) -> Gap:
     coefficients = signs / (signs > 0).sum()
     means, scores = matched.survey.means
-    se = float(design.standard_error(scores[:, matched.at] @ coefficients))
+    design, scores, size = (
+        reference.design,
+        scores[:, matched.at],
+        matched.survey.effective_n[matched.at],
+    )
+    # A thin cell's own variance is too small, down to zero for one respondent, so it is raised to
+    # what that many adults' would be.
+    short = reference.everyone.total.sd**2 / size - design.standard_error(scores) ** 2
+    added = coefficients**2 @ np.where(size < _THIN, np.maximum(short, 0), 0)
+    se = float(np.sqrt(design.standard_error(scores @ coefficients) ** 2 + added))
     survey = Uncertain(float(means[matched.at] @ coefficients), se, design.df)
     return Gap(matched.means.combine(coefficients), survey)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cohort_audit.analysis.cells import Cells
-from cohort_audit.analysis.checks.check import Reading, beyond, check
+from cohort_audit.analysis.checks.check import JUDGED, Reading, beyond, check
 from cohort_audit.analysis.evidence import EVERYONE, Evidence, Group
 from cohort_audit.analysis.inference import Uncertain, ratio
 from cohort_audit.analysis.strata import Matched, doubt_about, match
@@ -36,6 +36,7 @@ _POPULATION = Measure(
     simulated=Measure("Simulated", "The cells' simulated means, so averaged.", uses="both"),
     survey=Measure("Real adults", "The survey's mean over the same cells.", uses="survey"),
     population=_POPULATION,
+    judged=JUDGED,
 )
 def level(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
     reference, alpha = evidence.require_reference(), evidence.method.alpha
@@ -85,6 +86,7 @@ def residual_parts(matched: Matched, design: Design) -> tuple[Uncertain, Uncerta
     simulated=Measure("Simulated", "The post-stratified share of draws.", "%", "both"),
     survey=Measure("Real adults", "The survey's share over the same cells.", "%", "survey"),
     population=_POPULATION,
+    judged=JUDGED,
 )
 def screening(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
     design, method = evidence.require_reference().design, evidence.method
@@ -94,7 +96,7 @@ def screening(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
         weights, shares = matched.weights, matched.shares
         real = matched.survey.elevated[:, matched.at].sum(axis=1)
         simulated = matched.means.combine(shares)
-        share, survey = min(simulated.value, 1.0), float(real.sum() / weights.sum())
+        share, survey = float(np.clip(simulated.value, 0, 1)), float(real.sum() / weights.sum())
         size = 1 / float(shares**2 @ matched.means.inverse_n)
         if 0 < share < 1 and simulated.se > 0:
             size = min(size, share * (1 - share) / simulated.se**2)
@@ -152,8 +154,7 @@ def _scope(evidence: Evidence, group: Group, matched: Matched) -> dict[str, Valu
     population = (
         100 * float(matched.weights.sum()) / evidence.require_reference().everyone.total.weight
     )
-    held = " ".join(matched.survey.axes) or None
-    return {"population": population, **evidence.describe(group), "held_equal": held}
+    return {"population": population, **evidence.describe(group), **matched.basis()}
 
 
 def _name(evidence: Evidence, group: Group) -> str:

@@ -7,7 +7,7 @@ from scipy.special import chdtri
 
 from cohort_audit.analysis.cells import Cells, Pools
 from cohort_audit.analysis.checks.check import Reading, TooLittleError, beyond, check
-from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
 from cohort_audit.analysis.inference import ratio
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Estimate, Measure
@@ -33,6 +33,8 @@ from cohort_audit.provenance.table import Estimate, Measure
     draws_advised=Measure("Draws advised", "The same for half the tolerance.", "count", "both"),
 )
 def precision(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
+    if cells.pooled.any():
+        raise UnsupportedError("Its patients appear once each, so there is no persona's mean.")
     each = cells.each()
     df = float((each.n - 1).sum())
     if not df:

@@ -37,6 +37,7 @@ def outside_contrast(evidence: Evidence) -> Iterator[Row]:
     present = evidence.grid.values(other.axis) if other.axis in evidence.axes else []
     if not set(other.group) & set(present):
         raise UnsupportedError(f"The corpus has none of the groups that {other.label} covers.")
+    names = evidence.axes[other.axis].levels
     screened = evidence.grid.tally.patterns[:, [items.index(item) for item in other.items]]
     positive = screened.sum(axis=1) >= other.threshold
     for model, cells in evidence.grid.split("model", pooled=True):
@@ -51,7 +52,7 @@ def outside_contrast(evidence: Evidence) -> Iterator[Row]:
                         model=model,
                         baseline=level,
                         era=era,
-                        label=f"{other.group_label} vs {evidence.axes[other.axis].levels[level].label}",
+                        label=f"{other.group_label} vs {names[level].label}",
                         difference=(ours[0] - ours[1]).within(),
                         survey_difference=(theirs[0] - theirs[1]).within(),
                         ratio=_ratio(*ours),

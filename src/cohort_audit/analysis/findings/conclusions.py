@@ -111,7 +111,7 @@ def _flips(evidence: Evidence) -> Iterator[Row]:
                 paper_benchmark=0,
                 sound_benchmark=row["survey"],
                 paper="Draws are unstable: the same persona changes band.",
-                sound="Draws differ no more than two real adults of one demographic cell do.",
+                sound="Draws are not shown to differ more than two real adults of one cell do.",
                 why="A persona describes many people, so a faithful simulator should vary.",
             )
 

@@ -90,7 +90,7 @@ def _misfits(uses: Uses) -> dict[str, Measure]:
     }
 
 
-@table("One factor among real adults, unweighted as in the paper", **_misfits("survey"))
+@table("One factor among real adults, unweighted as in the paper", "", **_misfits("survey"))
 def survey_factor(evidence: Evidence) -> Iterator[Row]:
     fit = _survey_fit(evidence)
     yield Row(None, srmr_ml=fit.srmr_ml, srmr_ordinal=fit.srmr_ordinal)

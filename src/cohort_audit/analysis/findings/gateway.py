@@ -71,7 +71,7 @@ def gateway(evidence: Evidence) -> Iterator[Row]:
     applied = rule(evidence)
     for model, cells in evidence.grid.split("model", pooled=True):
         counts = cells.pattern_counts()
-        elevated, broken = counts @ applied.elevated, counts @ applied.broken
+        elevated, broken = int(counts @ applied.elevated), int(counts @ applied.broken)
         rate, null = 100 * ratio(broken, elevated), nulls[model]
         yield Row(
             cells,
@@ -81,8 +81,8 @@ def gateway(evidence: Evidence) -> Iterator[Row]:
             null=null,
             factor=None if null is None else ratio(null, rate),
             passing=100 - rate,
-            elevated=round(elevated),
-            violations=round(broken),
+            elevated=elevated,
+            violations=broken,
             reason=None if elevated else "No draw is elevated.",
         )
 
@@ -179,7 +179,7 @@ def gateway_null(evidence: Evidence) -> Iterator[Row]:
             elevated_pools=100 * ratio(pools[0], pools[1]) if repeated else None,
             published=100 * ratio(pools[2], pools[3]) if repeated else None,
             uniform=100 * ratio(counts @ uniform, counts.sum()),
-            shuffled=100 * ratio(counts @ shuffled, counts.sum()),
+            shuffled=100 * ratio(float(counts @ shuffled), counts.sum()),
             reason=None if repeated else "Conditional nulls need repeated draws of each persona.",
         )
 

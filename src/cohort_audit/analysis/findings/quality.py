@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from cohort_audit.analysis.cells import sql_in
-from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
 from cohort_audit.analysis.tables import Row, Selection, table
-from cohort_audit.corpus.corpus import MAIN
+from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED
 from cohort_audit.provenance.table import Measure
 
 _ROWS = Measure("Draws", "The draws that were asked for, valid or not.", "count")
@@ -15,6 +15,7 @@ _VALID = Measure("Valid", "Draws with one in-range code for every item.", "count
 _INVALID = Measure("Invalid", "The share of draws with no valid answer.", "%")
 _RETRIED = Measure("Failed attempts", "Calls that failed and were made again.", "count")
 _WORST_PERSONAS = 500
+_FEW_INVALID = 5  # Fewer, in a small group, are not held against a cohort.
 
 
 @table(
@@ -74,6 +75,26 @@ def problems(evidence: Evidence) -> Iterator[Row]:
     if (found := counts.collect()).is_empty():
         raise UnsupportedError("Every draw is valid.")
     yield from _rows(found, "model", "problem")
+
+
+@once
+def poorly_answered(evidence: Evidence) -> dict[tuple[str, str], str]:
+    """For each model and framing that has one: a part of it with too few valid answers."""
+    found: dict[tuple[str, str], str] = {}
+    if not evidence.corpus.draws["problem"].count():
+        return found
+    invalid = pl.col("rows") - pl.col("valid")
+    poor = pl.col("valid") < evidence.method.tolerance.min_valid * pl.col("rows")
+    for axis in [None, *evidence.axes]:
+        counts = _counted(evidence, "model", "framing", *filter(None, [axis]))
+        for row in (
+            counts.filter(poor, invalid >= _FEW_INVALID).drop_nulls(axis or "model").to_dicts()
+        ):
+            part = f" for “{evidence.axes[axis].levels[row[axis]].label}”" if axis else ""
+            under = "" if row["framing"] == UNNAMED else f" under {row['framing']}"
+            for framing in (row["framing"], ALL):
+                found.setdefault((row["model"], framing), f"{row['invalid']:.0f}%{part}{under}")
+    return found
 
 
 def _main(evidence: Evidence) -> pl.LazyFrame:

@@ -117,7 +117,7 @@ def _real(evidence: Evidence) -> dict[str, Floats]:
 
 
 def _summary(shares: Floats, scores: Floats) -> dict[str, Value]:
-    mean = shares @ scores
+    mean = float(shares @ scores)
     reached = np.searchsorted(shares.cumsum(), np.array(_PERCENTILES) / 100 - 1e-12)
     percentiles = {f"p{p}": int(scores[at]) for p, at in zip(_PERCENTILES, reached, strict=True)}
-    return {"mean": mean, "sd": np.sqrt(shares @ (scores - mean) ** 2), **percentiles}
+    return {"mean": mean, "sd": float(np.sqrt(shares @ (scores - mean) ** 2)), **percentiles}

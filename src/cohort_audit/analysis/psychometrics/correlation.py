@@ -119,7 +119,7 @@ def _thresholds(margin: Floats) -> Floats:
 
 
 def _widths(thresholds: Floats) -> Floats:
-    return np.diff(ndtr(thresholds), axis=0, prepend=0, append=1)
+    return np.asarray(np.diff(ndtr(thresholds), axis=0, prepend=0, append=1))
 
 
 def _boxes(corners: Floats) -> Floats:

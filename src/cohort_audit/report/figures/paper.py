@@ -133,14 +133,14 @@ def figure4_distribution(tables: Tables) -> Figure | None:
         return [row[name] for row in rows]
 
     if pooled[0]["survey"] is not None:
-        top.bar(totals, column("survey"), 0.85, color="#cccccc", label="Real adults (top)")
+        top.bar(totals, column("survey"), 0.85, color="#cccccc", label="Real adults")
         bottom.step(
             totals,
             column("survey_cumulative"),
             where="mid",
             color=GREY,
             lw=2.2,
-            label="Real adults (bottom)",
+            label="Real adults, cumulative",
         )
         shifted = "Real adults, shifted to the simulated mean"
         bottom.step(totals, column("shifted"), "--", where="mid", color=INK, label=shifted)
