@@ -41,7 +41,8 @@ def generate(
     that still have no answer; calling again tries those alone.
     """
     if study and "=" in study:  # The first override, where no study is named.
-        study, overrides = None, (study, *overrides)
+        overrides = (study, *overrides)
+        study = None
     experiment = prepare([*naming(study, model, base_url), *overrides], config, store)
     for caution in experiment.check():
         warn(caution)
