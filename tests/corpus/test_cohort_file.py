@@ -64,6 +64,7 @@ def test_the_ordinary_file():
         "draw": 1,
         "race": "hispanic",
         "gender": "men",
+        "pooled": True,
         "problem": None,
         "total": TOTALS[1],
         **dict(zip(PHQ8.columns, CODES[1], strict=True)),

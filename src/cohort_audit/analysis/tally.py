@@ -76,6 +76,7 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
         answers=answers,
         pooled=draws.get_column(POOLED, default=pl.repeat(False, draws.height, eager=True))
         .gather(first)
+        .fill_null(False)
         .to_numpy(),
         companions={
             column.name.removeprefix(COMPANION): _cell_means(column, cell, cells)

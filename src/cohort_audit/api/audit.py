@@ -82,7 +82,7 @@ def reproduce(
 
 def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = quiet) -> Audit:
     """Run every analysis on a corpus."""
-    for note in (*corpus.caveats, *corpus.notes):
+    for note in dict.fromkeys([*corpus.notes, *corpus.caveats]):
         show(note)
     reference = reference_for(settings, say)
     evidence = Evidence(

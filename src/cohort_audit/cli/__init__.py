@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `--help` and `explain` start quickly.
 """
 
+import gc
 import sys
 
 import typer
@@ -27,6 +28,8 @@ for command in (reproduce, audit, generate, sweep, anchors, explain, verify, set
 
 def main() -> None:
     """Run a command. Exit 0 when done, 1 when the work fell short, 2 on bad input."""
+    # Importing the libraries makes many objects and little garbage, so collect less often.
+    gc.set_threshold(50_000)
     try:
         app()
     except InputError as error:

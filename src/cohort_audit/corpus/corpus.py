@@ -33,8 +33,8 @@ class Corpus:
     - `problem`: null for a valid answer, else a short cause that many rows share.
     - `total`: the sum of the items. A draw whose only fault is an out-of-range code keeps its items
       and has its total clipped to the scale, as the paper did. Any other invalid draw has null.
-    - where the source has them: `reply`, `prompt`, `host`, `failed_attempts`, `off_scale`, `pooled`,
-      and `total_<instrument>` for each companion instrument.
+    - where the source has them: `reply`, `prompt`, `host`, `failed_attempts`, `off_scale`,
+      `pooled`, and `total_<instrument>` for each companion instrument.
     """
 
     draws: pl.DataFrame

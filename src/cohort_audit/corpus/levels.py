@@ -19,7 +19,7 @@ MAX_OWN_LEVELS = 50
 
 _OWN = "own_"  # No survey has a level with such a key, so it cannot be anchored by chance.
 _DEFERS = "\0"
-_FRAME_AXIS = "gender"  # The survey's frame is its men and women.
+_FRAME_AXIS = "gender"  # The survey's frame is its adult men and women.
 _AMOUNTS = re.compile(r"\([^()]*[0-9][^()]*\)$")  # As in "Low (<$35k)", but not "Woman (trans)".
 _NUMBER = r"([0-9]{1,9}(?:[.,][0-9]{1,2}|\.[0-9]+)?)"
 _ONWARD = r"(\+|(?:or|and) (?:older|over))"
@@ -64,6 +64,8 @@ class _Matcher:
         aliases = settings.aliases.axes.get(name, AxisAliases())
         levels = self._axis.levels
         self._bands = {key: band for key, band in aliases.bands.items() if key in levels}
+        self._bottom = min((start for start, _ in self._bands.values()), default=-math.inf)
+        self._under = f"Under {self._bottom:g}"
         self._given = {
             _folded(text): key for text, key in settings.file.levels.get(name, {}).items()
         }
@@ -128,8 +130,7 @@ class _Matcher:
 
     def _label(self, text: str) -> str:
         """Numbers below the lowest band share one level, such as "Under 18"."""
-        bottom = min((start for start, _ in self._bands.values()), default=-math.inf)
-        return f"Under {bottom:g}" if (span := _span(text)) and span[1] < bottom else text
+        return self._under if (span := _span(text)) and span[1] < self._bottom else text
 
     def _own_key(self, label: str) -> str:
         if _folded(label) not in self._own_keys:
@@ -140,7 +141,7 @@ class _Matcher:
             self.own[key] = Level(
                 label=label,
                 no_anchor="The survey has no such group.",
-                in_frame=self._name != _FRAME_AXIS,
+                in_frame=self._name != _FRAME_AXIS and label != self._under,
             )
         return self._own_keys[_folded(label)]
 

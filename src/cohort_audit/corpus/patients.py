@@ -4,7 +4,7 @@ import polars as pl
 
 from cohort_audit.corpus.cells import group_rows, listing, override, tidy, whole_numbers
 from cohort_audit.corpus.columns import Columns
-from cohort_audit.corpus.corpus import ALL, UNNAMED
+from cohort_audit.corpus.corpus import ALL, POOLED, UNNAMED
 from cohort_audit.corpus.levels import read_axis
 from cohort_audit.corpus.remarks import Remarks
 from cohort_audit.errors import InputError
@@ -51,7 +51,7 @@ def identify(
     ]:
         remarks.notes.append(f"Rows with no level: {', '.join(unknown)}.")
     draw = _draws(frame, people, group, columns, settings)
-    described = people.select(*_CELL, *found)[group].insert_column(len(_CELL), draw)
+    described = people.select(*_CELL, *found, POOLED)[group].insert_column(len(_CELL), draw)
     return described, {name: axis for name, (_, axis) in found.items()}
 
 
@@ -77,13 +77,16 @@ def _names(
 def _personas(
     people: pl.DataFrame, axes: list[str], columns: Columns, settings: Settings, remarks: Remarks
 ) -> pl.DataFrame:
-    """Keep the ids that repeat within a model and framing, and pool the rest by demographics."""
+    """Keep the ids that repeat within a model, and pool the rest by demographics."""
     persona, repeats = pl.col("persona"), pl.col("repeats")
-    people = people.with_columns(
-        repeats=persona.is_not_null() & (pl.col("rows").sum().over(_CELL) > 1)
-    )
+    # Across framings, an id is the same patient only if it has the same traits.
+    seen = [pl.col("rows").sum().over(scope) for scope in (_CELL, ["model", "persona", *axes])]
+    people = people.with_columns(repeats=persona.is_not_null() & (pl.max_horizontal(seen) > 1))
     if people["repeats"].any():
         people = people.with_columns(repeats.any().over("persona"))
+    # Numbered draws make rows repeats of their demographic cell, whatever their ids.
+    distinct = "persona" in columns.roles and "draw" not in columns.roles
+    people = people.with_columns((~repeats & distinct).alias(POOLED))
     kept = people.filter(repeats)
     for axis in axes:
         mixed = kept.filter(pl.col(axis).drop_nulls().n_unique().over(_CELL) > 1)
@@ -100,7 +103,7 @@ def _personas(
     if kept.is_empty():
         people = people.with_columns(persona=cell)
         remarks.notes.append(
-            f"Patients: none is seen twice in a model and framing, so rows are pooled into "
+            f"Patients: none is seen twice by one model, so rows are pooled into "
             f"{people['persona'].n_unique():,} demographic cells."
             if "persona" in columns.roles
             else f"Patients: with no id column, each of the {people['persona'].n_unique():,} "

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,11 @@ def compose(overrides: Sequence[str] = (), config: Config | None = None) -> Sett
         else:
             edits.append(override)
 
-    tree = _compose_groups(list(choices.values()))
+    if any(key.startswith("hydra.") for key in choices):
+        tree = _compose_groups(tuple(choices.values()))
+    else:
+        edited = max(path.stat().st_mtime_ns for path in CONF.rglob("*"))
+        tree = deepcopy(_shipped_groups(tuple(choices.values()), edited))
     for group in groups & own.keys():
         # An instrument or survey with items of its own must inherit nothing from ours.
         if group in _LISTED_GROUPS or "items" in own[group]:
@@ -65,12 +71,18 @@ def compose_study(
     return compose([f"study={json.dumps(study or 'open-models')}", *overrides], config)
 
 
-def _compose_groups(choices: list[str]) -> dict[str, Any]:
+@lru_cache(maxsize=32)
+def _shipped_groups(choices: tuple[str, ...], _edited: int) -> dict[str, Any]:
+    """Composing takes a third of a second, which a notebook or a sweep should pay once."""
+    return _compose_groups(choices)
+
+
+def _compose_groups(choices: tuple[str, ...]) -> dict[str, Any]:
     # Hydra's own compose() needs its global state, which the calling program may be using.
     loader = ConfigLoaderImpl(create_config_search_path(str(CONF)))
-    choices = [f"~{c.split('=')[0]}" if c.endswith(("=null", "=none")) else c for c in choices]
+    lines = [f"~{c.split('=')[0]}" if c.endswith(("=null", "=none")) else c for c in choices]
     try:
-        config = loader.load_configuration("config", choices, RunMode.RUN, from_shell=False)
+        config = loader.load_configuration("config", lines, RunMode.RUN, from_shell=False)
     except MissingConfigException as error:
         options = f" Use one of: {', '.join(error.options)}." if error.options else ""
         raise InputError(f"There is no config '{error.missing_cfg_file}'.{options}") from error

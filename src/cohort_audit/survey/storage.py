@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ def load(path: Path) -> Reference:
         ) from error
 
 
+@lru_cache(maxsize=4)
 def loads(content: bytes) -> Reference:
     document = json.loads(gzip.decompress(content))
     if (found := document.pop("format")) != FORMAT:

@@ -30,6 +30,7 @@ _RC = {
     "legend.frameon": False,
     "lines.linewidth": 1.1,
     "lines.markersize": 4,
+    "svg.fonttype": "none",  # Text stays text, so it can be searched and edited.
     "svg.hashsalt": "cohort-audit",
     "pdf.fonttype": 42,
     "text.parse_math": False,  # A label such as $x$ stays text.

@@ -12,7 +12,7 @@ from cohort_audit.cli import app
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("guide", ["your-cohort.md", "your-instrument.md"])
+@pytest.mark.parametrize("guide", ["your-cohort.md", "your-instrument.md", "your-survey.md"])
 def test_the_examples_run_as_written(guide, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(
@@ -29,3 +29,10 @@ def test_the_examples_run_as_written(guide, tmp_path, monkeypatch):
             assert [line for line in body.splitlines() if line not in result.output] == []
         else:
             (tmp_path / name).write_text(body)
+
+
+def test_the_python_example_runs_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
+    exec(example, {})
+    assert (tmp_path / "results/mine/report.html").is_file()
