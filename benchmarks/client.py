@@ -9,6 +9,7 @@ import argparse
 import asyncio
 import json
 import re
+import sys
 import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,6 +41,19 @@ from cohort_audit.study.multirun import compose_experiment
 cells = plan(compose_experiment(["model=mock"]))["mock"]
 with open(sys.argv[1], "w") as file:
     file.writelines(json.dumps({"input": cell.messages}) + "\\n" for cell in cells)
+"""
+# The least that threads and requests can do. Its distance from the ideal is the machine's.
+BARE = """
+import json, sys, requests
+from concurrent.futures import ThreadPoolExecutor
+url, prompts, calls, in_flight = sys.argv[1:]
+body = {"model": "mock", "messages": json.loads(open(prompts).readline())["input"]}
+session = requests.Session()
+session.trust_env = False
+session.mount(url, requests.adapters.HTTPAdapter(pool_maxsize=int(in_flight)))
+with ThreadPoolExecutor(int(in_flight)) as pool:
+    for _ in pool.map(lambda _: session.post(url, json=body).json(), range(int(calls))):
+        pass
 """
 INSPECT = """
 import sys
@@ -98,9 +112,12 @@ def main() -> None:
         for draws in (12, 30, 120):
             usage = measure([*ours, f"{folder}/{draws}", f"draws={draws}"])
             show("cohort-audit", CELLS * draws, usage, start_up)
+        prompts = str(Path(folder, "prompts.jsonl"))
+        measure([sys.executable, "-c", PROMPTS, prompts])
+        bare = [sys.executable, "-c", BARE, url, prompts]
+        usage = measure([*bare, str(CELLS * 30), str(IN_FLIGHT)])
+        show("Bare requests", CELLS * 30, usage, best([*bare, "1", "1"]))
         if peer:
-            prompts = str(Path(folder, "prompts.jsonl"))
-            measure([COHORT_AUDIT[0], "-c", PROMPTS, prompts])
             theirs = [peer, "-c", INSPECT, url, prompts, f"{folder}/logs"]
             start_up = best([*theirs, "1", "1", str(IN_FLIGHT)], runs=2)
             usage = measure([*theirs, str(CELLS), "12", str(IN_FLIGHT)])

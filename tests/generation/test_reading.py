@@ -38,6 +38,18 @@ def test_a_draw_lost_to_faults_is_named_by_their_kind(server, run, settings, sto
     assert read_store(store, settings()).draws["problem"].to_list() == ["server_error", None]
 
 
+def test_a_run_that_was_turned_down_does_not_pose_as_a_model(server, run, settings, store):
+    server.script.append(Reply(error(400), 400))
+    with pytest.raises(InputError, match="turned down"):
+        run(temperature=9.0)
+    with pytest.raises(InputError, match="Run `generate` first"):
+        read_store(store, settings())
+    run()
+    corpus = read_store(store, settings())
+    assert labels(corpus, "model", "problem") == {("mock", None)}
+    assert "no model reached): 1." in corpus.notes[1]
+
+
 def test_a_planned_read_takes_the_plan_and_no_more(run, settings, store):
     run(draws=3)
     run(temperature=0.5)

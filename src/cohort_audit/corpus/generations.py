@@ -34,6 +34,7 @@ _ATTEMPT = pl.Schema(
         "off_scale": pl.Float64(),
     }
 )
+_REPLIED = pl.col("outcome").is_in([outcome.value for outcome in REPLIED])
 _ORDER = ["arm", "model", "framing", "persona", "draw"]
 _CONSTRAINED = (
     "Decoding was constrained for {models}: at each item the model could only choose among the "
@@ -51,18 +52,14 @@ def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Cor
     """Read every draw that was attempted or, if `planned`, the draws that the settings ask for."""
     wanted = {cell.id: cell for own in plan(settings).values() for cell in own} if planned else {}
     described, attempts, paths = _read(stored.files(store), wanted if planned else None)
-    name = settings.instrument.name
-    cells: Cells = wanted or {
-        id_: cell for id_, cell in described.items() if name in (cell.instruments or [name])
-    }
+    cells: Cells = wanted if planned else _auditable(described, attempts, settings.instrument.name)
     draws = _one_row_a_draw(attempts.filter(pl.col("cell").is_in(list(cells))))
     if draws.is_empty():
-        others = sorted({other for cell in described.values() for other in cell.instruments})
-        advice = f"It asked: {', '.join(others)}. Add instrument=NAME." if others else ""
-        raise InputError(
-            f"{store} holds no {settings.instrument.label} draws"
-            f"{' of this study' if planned else ''}. {advice or 'Run `generate` first.'}"
-        )
+        asked = {name for cell in described.values() for name in cell.instruments}
+        others = "" if settings.instrument.name in asked else ", ".join(sorted(asked))
+        advice = f"It asked: {others}. Add instrument=NAME." if others else "Run `generate` first."
+        study = " of this study" if planned else ""
+        raise InputError(f"{store} holds no {settings.instrument.label} draws{study}. {advice}")
     if planned:
         draws = _as_planned(draws, wanted.values())
 
@@ -113,10 +110,23 @@ def _is_planned(line: CellLine | Attempt, cells: Mapping[str, Cell]) -> bool:
     return cell is not None and (isinstance(line, CellLine) or line.draw <= cell.draws)
 
 
+def _auditable(cells: dict[str, CellLine], attempts: pl.DataFrame, instrument: str) -> Cells:
+    """Leave out other instruments, and runs that reached no model, such as a mistyped one's."""
+    reached = {_series(cells[id_]) for id_ in attempts.filter(_REPLIED)["cell"].unique()}
+    return {
+        id_: cell
+        for id_, cell in cells.items()
+        if instrument in (cell.instruments or [instrument]) and _series(cell) in reached
+    }
+
+
+def _series(cell: Cell | CellLine) -> str:
+    return str(arms.variant(cell.request, None))
+
+
 def _one_row_a_draw(attempts: pl.DataFrame) -> pl.DataFrame:
     """Keep a draw's answer or else, as the most telling failure, a reply before a fault."""
     answered = pl.col("outcome") == Outcome.ANSWER.value
-    replied = pl.col("outcome").is_in([outcome.value for outcome in REPLIED])
     # The parser's causes are few; a provider's messages are all different.
     cause = pl.coalesce(
         pl.when(pl.col("outcome") == Outcome.INVALID.value).then("cause"), "outcome"
@@ -126,9 +136,9 @@ def _one_row_a_draw(attempts: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             failed_attempts=(~answered).sum().over("cell", "draw"),
             problem=pl.when(~answered).then(cause.cast(pl.String)),
-            host=pl.when(replied).then("host"),
+            host=pl.when(_REPLIED).then("host"),
         )
-        .sort(answered, replied, descending=True, maintain_order=True)
+        .sort(answered, _REPLIED, descending=True, maintain_order=True)
         .unique(["cell", "draw"], keep="first", maintain_order=True)
         .drop("outcome", "cause")
         .collect()
@@ -150,7 +160,7 @@ def _as_planned(draws: pl.DataFrame, cells: Iterable[Cell]) -> pl.DataFrame:
 def _labelled(draws: pl.DataFrame, cells: Cells) -> pl.DataFrame:
     """Add each row's arm, model, framing, persona, prompt and traits."""
     # A draw that no host answered counts against a host that was asked for the same thing.
-    series = {id_: str(arms.variant(cell.request, None)) for id_, cell in cells.items()}
+    series = {id_: _series(cell) for id_, cell in cells.items()}
     host = pl.col("host").cast(pl.String)
     same_series = pl.col("cell").replace_strict(series, return_dtype=pl.Categorical)
     draws = draws.with_columns(host=host.fill_null(host.min().over(same_series)))
@@ -209,7 +219,9 @@ def _axes(cells: Cells, configured: Mapping[str, Axis]) -> dict[str, Axis]:
 def _notes(draws: pl.DataFrame, files: int, cells_left_out: int) -> tuple[str, ...]:
     notes = [f"Read {len(draws):,} draws from {files} store file{'s' * (files != 1)}."]
     if cells_left_out:
-        notes.append(f"Left out {cells_left_out:,} cells that asked another instrument.")
+        notes.append(
+            f"Cells left out (another instrument, or no model reached): {cells_left_out:,}."
+        )
     builds = draws.select("model", pl.col("served_model").cast(pl.String)).drop_nulls().unique()
     for (model,), own in builds.sort(pl.all()).group_by("model", maintain_order=True):
         if len(own) > 1:

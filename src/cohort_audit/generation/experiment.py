@@ -34,7 +34,9 @@ class Experiment:
 
     def __init__(self, settings: Settings, store: Path) -> None:
         if not settings.model:
-            raise InputError("No model is named. Add --model NAME, or name a study that has some.")
+            raise InputError(
+                "No model is named. Add --model NAME, or a study such as paper-design."
+            )
         if store.exists() and not store.is_dir():
             raise InputError(f"The store {store} is a file. Name a folder with --store.")
         self.settings, self.store = settings, store
@@ -91,6 +93,7 @@ class Experiment:
     def _fill(self, model: str, meter: Meter, judge: Judge) -> str | None:
         # Imported late: a finished store needs neither torch nor requests.
         if self._is_local(model):
+            meter.say(f"Loading {model}; the first run downloads it")
             from cohort_audit.generation.local import sample_locally
 
             sample_locally(self.cells[model], self.settings, self._ledger, meter)

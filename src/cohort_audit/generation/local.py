@@ -29,7 +29,6 @@ Draws = list[tuple[Cell, int]]
 def sample_locally(cells: Sequence[Cell], settings: Settings, ledger: Ledger, meter: Meter) -> None:
     name = cells[0].model
     setup = {library: version(library) for library in ("torch", "transformers")}
-    meter.say(f"Loading {name}; the first run downloads it")
     with _libraries_hushed(settings.threads):
         sampler = _load(name, settings)
         with Writer(ledger.store, name, setup) as writer:
