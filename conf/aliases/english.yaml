@@ -10,7 +10,7 @@ columns:
   draw: [draw, iteration, replicate, replication, repetition, repeat, rep, trial]
   reply: [reply, response, raw, raw reply, raw response, completion, output, text]
   refused: [refused, refusal, refusal flag]
-  question: [item, question, item id, question id, item number, item name, variable, item text]
+  question: [item, question, item id, question id, item number, item name, variable, item text, name]
   answer: [answer, response, value, code, rating, score]
 # If one of these varies, the reader is warned that its values were pooled.
 conditions:
@@ -47,7 +47,9 @@ axes:
          hispanic latinx, mexican american, other hispanic]
       multiracial: [mixed, mixed race, biracial, two or more races]
     # In the survey, Hispanic origin comes before race. A column with these values does too.
-    deferring: [not hispanic, non-hispanic, not hispanic or latino, not hispanic latino]
+    deferring:
+      [not hispanic, non-hispanic, not hispanic or latino, not hispanic latino,
+       non-hispanic or latino, non-hispanic latino, not latino, non-latino]
   gender:
     columns: [sex, gender identity]
     levels:

@@ -364,3 +364,64 @@ def test_the_contract_holds_or_the_file_is_refused(rows):
         assert keys.drop_nulls().n_unique() == len(rows)
         assert draws["total"].to_list() == TOTALS[: len(rows)]
         assert draws.select(pl.col("^(persona|gender)$")).n_unique() == draws["persona"].n_unique()
+
+
+def test_value_labels_that_contradict_their_codes_are_not_dropped(tmp_path):
+    labels = {3: "Not at all", 2: "Several days", 1: "Over half the days", 0: "Nearly every day"}
+    frame = pd.DataFrame(3 - CODES, columns=ITEMS)
+    pyreadstat.write_sav(
+        frame, path := tmp_path / "a.sav", variable_value_labels=dict.fromkeys(ITEMS, labels)
+    )
+    with pytest.raises(InputError, match="Over half the days"):
+        read(path)
+    assert read(path, labels={"Over half the days": 2}).draws["total"].to_list() == TOTALS
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        (pl.DataFrame({"phq8_total": [11, 14, 21]}), "as if the codes started at 1"),
+        (pl.DataFrame({"instrument": "PHQ-9", "total": [2, 14, 21]}), "says 'PHQ-9'"),
+        (pl.DataFrame({"phq8": [0, 1, 3]}), "answers to single items"),
+        (with_column("refused", ["maybe", None]), "holds 'maybe'"),
+        (with_column("sex", [1, 2, 99]), "could mean anything"),
+        (renamed([f"phq{n}" for n in (1, 2, 4, 5, 6, 7, 8, 9)]), r"file.items=\[A,B"),
+    ],
+)
+def test_a_guess_that_would_change_the_result_is_not_made(frame, cause):
+    with pytest.raises(InputError, match=cause):
+        read(frame)
+
+
+def test_a_worded_refusal_flag_sets_its_rows_aside():
+    assert read(with_column("refused", ["refused", None])).draws["problem"].count() == 12
+
+
+def test_amounts_are_left_out_and_do_not_unanchor_everyone():
+    corpus = read(with_column("income", [20000, 50000, 90000]))
+    assert list(corpus.axes) == ["race", "gender"]
+    assert "'income' was not used" in corpus.caveats[0]
+
+
+def test_rs_row_names_and_long_layout(tmp_path):
+    header, *rows = WIDE.write_csv(separator="\t", quote_style="non_numeric").splitlines()
+    (path := tmp_path / "r.tsv").write_text(
+        "\n".join([header, *(f'"{n}"\t{r}' for n, r in enumerate(rows))])
+    )
+    assert read(path).draws.equals(CLEAN)
+    assert read(LONG.rename({"item": "name"})).draws["total"].to_list() == TOTALS
+
+
+@pytest.mark.parametrize("key", ["phq{}", "question_{}", "{}"])
+def test_replies_keyed_by_number(key):
+    keyed = [
+        json.dumps({key.format(n): code for n, code in enumerate(row, 1)}) for row in CODES.tolist()
+    ]
+    assert read(pl.DataFrame({"reply": keyed})).draws["total"].to_list() == TOTALS
+
+
+def test_an_object_under_another_instruments_name_is_not_this_ones():
+    other = {f"q{n}": 1 for n in range(1, 9)}
+    replies = [json.dumps({"gad7": other, "phq8": row}) for row in CODES.tolist()]
+    draws = read(pl.DataFrame({"reply": [*replies, json.dumps({"pcl8": other})]})).draws
+    assert draws["total"].to_list() == [*TOTALS, None]

@@ -79,11 +79,13 @@ def test_a_rerun_drops_its_own_leftovers_and_nothing_else(tmp_path):
     assert contents(tmp_path) == results(a=b"2") | {"notes": b"mine"}
 
 
-def test_someone_elses_file_is_not_overwritten(tmp_path):
-    (tmp_path / "a").write_bytes(b"mine")
+@pytest.mark.parametrize("beside", [{}, {RECEIPT: b'{"shop": "lunch"}'}, results(b=b"1")])
+def test_someone_elses_file_is_not_overwritten(tmp_path, beside):
+    for name, content in (before := beside | {"a": b"mine"}).items():
+        (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match="choose another folder"):
         write_results(tmp_path, results(a=b"1"))
-    assert contents(tmp_path) == {"a": b"mine"}
+    assert contents(tmp_path) == before
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):

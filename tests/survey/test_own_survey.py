@@ -75,6 +75,10 @@ def test_the_surveys_own_codes_are_mapped(reduce):
     ("change", "spec", "cause"),
     [
         (pl.col(ITEMS) + 1, {}, "holds codes outside"),
+        (pl.col(ITEMS).clip(1, 3), {}, "may start higher"),
+        (pl.col("w"), {"items": ["q1", "q1"]}, "names 1 items"),
+        (pl.col("w"), {"groups": {"gender": {"male": "sex = 1"}}}, "match no cohort"),
+        (pl.col("w"), {"groups": {"gender": {"men": "sex = 0"}}}, "the condition for men"),
         (pl.col("w") - 2, {"weight": "w"}, "must be positive"),
         (pl.col("w"), {"weight": "wt"}, "no variable wt"),
         (pl.col("w"), {"stratum": "cluster", "psu": "region"}, "single PSU"),

@@ -20,6 +20,7 @@ from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.provenance.receipt import BUNDLED
 from cohort_audit.study.bundled import RECEIPTS
 from cohort_audit.study.compose import Config, compose, compose_study
+from cohort_audit.study.record import shareable
 from cohort_audit.study.settings import Settings
 
 if TYPE_CHECKING:
@@ -43,9 +44,9 @@ def audit(
     if isinstance(source, str | Path):
         path = Path(source)
         if is_store(path):
-            corpus = _located(read_store(path, settings), _relative(path) + "/")
+            corpus = _located(read_store(path, settings), shareable(path) + "/")
         else:
-            corpus = _located(read_cohort(path, settings), _relative(path).removesuffix(path.name))
+            corpus = _located(read_cohort(path, settings), shareable(path).removesuffix(path.name))
     else:
         corpus = read_cohort(source, settings)
     return run_audit(corpus, settings, say, show)
@@ -106,10 +107,3 @@ def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = 
 def _located(corpus: Corpus, folder: str) -> Corpus:
     """Name each input so that `verify` can find it again."""
     return replace(corpus, inputs={folder + name: digest for name, digest in corpus.inputs.items()})
-
-
-def _relative(path: Path) -> str:
-    """The path from the working directory, or the bare name if it lies elsewhere."""
-    full = path.absolute()
-    inside = full.is_relative_to(Path.cwd()) and ".." not in full.parts
-    return full.relative_to(Path.cwd()).as_posix() if inside else path.name

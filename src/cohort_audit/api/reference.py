@@ -20,6 +20,7 @@ def reference_for(settings: Settings, say: Say = quiet) -> Reference | None:
     if survey is None or not survey.items_of(instrument.name):
         return None
     if survey.file:
+        _require_known_groups(survey, settings)
         return storage.loads(storage.dumps(build_reference(survey, instrument, settings.data, say)))
     wanted = fingerprint(survey, instrument)
     shipped = RECEIPTS / "reference" / _file_name(settings)
@@ -64,6 +65,22 @@ def require_survey(settings: Settings) -> Survey:
             "describe your own survey under `reference` (see docs/your-survey.md)."
         )
     return survey
+
+
+def _require_known_groups(survey: Survey, settings: Settings) -> None:
+    """A group under another key would anchor nothing, in silence."""
+    for axis, levels in survey.groups.items():
+        known = settings.axis[axis].levels if axis in settings.axis else {}
+        if not levels.keys() & known.keys():
+            raise InputError(
+                f"reference.groups.{axis} has {', '.join(levels)}, which match no cohort. Use "
+                + (
+                    f"the keys {', '.join(known)}"
+                    if known
+                    else f"the axes {', '.join(settings.axis)}"
+                )
+                + ", or define yours under `axis`."
+            )
 
 
 def _file_name(settings: Settings) -> str:

@@ -11,6 +11,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from cohort_audit.corpus.corpus import Corpus
+from cohort_audit.errors import InputError
 from cohort_audit.provenance.claims import check_claims
 from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.provenance.folder import write_results
@@ -82,6 +83,8 @@ class Audit:
         import pandas as pd
 
         frames = self.tables | {"verdicts": self.verdicts, "numbers": self.numbers}
+        if table not in frames:
+            raise InputError(f"There is no table '{table}'. Use one of: {', '.join(frames)}.")
         return pd.DataFrame(frames[table].to_dict(as_series=False))
 
     def save(self, folder: str | Path, say: Say = quiet) -> Path:

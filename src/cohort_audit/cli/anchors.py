@@ -52,11 +52,12 @@ def anchors(
         typer.echo(json.dumps(whole | ({"groups": rows} if rows else {}), indent=1))
         return
     title = f"{settings.instrument.label} in {api.require_survey(settings).title}"
-    table = Table("group", title=plain(title), box=box.SIMPLE_HEAD)
+    table = Table(title=plain(title), box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
+    table.add_column("group", overflow="fold")
     prevalence = [key for key in rows["all"] if key.startswith(("prev", "se_prev", "nchs"))]
     formats = _SHOWN | {key: "" if key == "nchs" else ".2%" for key in prevalence}
     for heading in formats:
-        table.add_column(heading, justify="right")
+        table.add_column(heading, justify="right", no_wrap=True)
     for name, row in rows.items():
         table.add_row(plain(where or name), *(format(row[k], spec) for k, spec in formats.items()))
     out.print(table)

@@ -7,6 +7,7 @@ import typer
 
 from cohort_audit.cli.console import ConfigFile, Overrides, out, progress, split_study, tell
 from cohort_audit.errors import InputError
+from cohort_audit.provenance.folder import require_writable
 
 if TYPE_CHECKING:
     from cohort_audit.api.results import Audit
@@ -37,9 +38,10 @@ def audit(
     from cohort_audit.provenance.numbers import slug
 
     required = _checks(require)
+    require_writable(folder := out or Path("results", slug(path.resolve().stem)))
     with progress() as say:
         result = api.audit(path, *overrides or (), config=config, say=say, show=tell)
-        report = result.save(out or Path("results", slug(path.resolve().stem)), say)
+        report = result.save(folder, say)
     _summarise(result, report)
     short = [
         v for v in result.verdicts.to_dicts() if v["check"] in required and v["verdict"] != "pass"
@@ -63,6 +65,7 @@ def reproduce(
     from cohort_audit.study.compose import compose_study
 
     study, overrides = split_study(words)
+    require_writable(out or Path("results"))
     if study == "controls":
         from cohort_audit.api.controls import run_controls
 

@@ -6,17 +6,19 @@ from functools import partial
 
 import polars as pl
 
-from cohort_audit.corpus.cells import listing, spread, spread_each, tidy
+from cohort_audit.corpus.cells import listing, override, spread, spread_each, tidy
 from cohort_audit.corpus.coding import check_coding, check_labels
 from cohort_audit.corpus.columns import Columns
 from cohort_audit.corpus.remarks import Remarks
 from cohort_audit.corpus.replies import Unreadable, read_code, squash
 from cohort_audit.corpus.scoring import reply_codes, score
-from cohort_audit.corpus.totals import check_totals, read_totals
+from cohort_audit.corpus.totals import check_named_instrument, check_totals, read_totals
+from cohort_audit.errors import InputError
 from cohort_audit.study.instrument import Instrument
 from cohort_audit.study.settings import Settings
 
-_TRUE = ("true", "yes", "y", "t", "1")
+_TRUE = ("true", "yes", "y", "t", "1", "refused", "refusal")
+_FALSE = ("false", "no", "n", "f", "0", "answered")
 
 
 def score_answers(
@@ -33,6 +35,7 @@ def score_answers(
     elif "reply" in columns.roles:
         written = _from_replies(frame[columns.roles["reply"]], settings, remarks)
     else:
+        check_named_instrument(frame, settings)
         totals = read_totals(frame[columns.roles["total"]], header, settings)
         remarks.warn(
             f"'{total}' was read as the {instrument.label} total. The file has no items, so checks "
@@ -124,10 +127,14 @@ def _with_refusals(answers: pl.DataFrame, frame: pl.DataFrame, columns: Columns)
     """Set aside flagged rows, whose items some tools fill with zeros."""
     if "refused" not in columns.roles:
         return answers
-    flags = spread(
-        frame[columns.roles["refused"]],
-        lambda text: text.str.to_lowercase().is_in(_TRUE).to_frame(),
-    )
+    cells = frame[columns.roles["refused"]]
+    written = tidy(cells.unique()).drop_nulls().str.to_lowercase()
+    if strange := sorted(set(written) - {*_TRUE, *_FALSE}):
+        raise InputError(
+            f"'{cells.name}' should say whether a row is a refusal, but holds {listing(strange)}. "
+            f"Write true or false, or leave it out with {override('ignore', [cells.name])}."
+        )
+    flags = spread(cells, lambda text: text.str.to_lowercase().is_in(_TRUE).to_frame())
     refusal = pl.when(flags.to_series()).then(pl.lit(Unreadable.REFUSAL.value))
     return answers.with_columns(problem=refusal.otherwise("problem"))
 

@@ -63,19 +63,12 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
 
 def _cells(table: Table, columns: Columns, settings: Settings) -> list[pl.Expr]:
     """Each needed column as text, held in four bytes a cell, with SPSS and Stata labels applied."""
-    instrument = settings.instrument
     cells = []
     for name in dict.fromkeys([*columns.used, *columns.conditions]):
         text = pl.col(name).cast(pl.String)
         labels = table.labels.get(name, {})
         if name in (*columns.items, *columns.having("answer")):
-            # The labels settle the coding if they are the instrument's. Otherwise the codes count.
-            worded = [label for label in labels.values() if not label.strip().isdigit()]
-            labels = (
-                labels
-                if {read_code(label, instrument) for label in worded} >= {*instrument.codes}
-                else {}
-            )
+            labels = labels if _labels_decide(name, labels, settings) else {}
         elif name not in (*columns.traits, *columns.having("model", "framing", "question")):
             labels = {}
         if labels:
@@ -84,6 +77,29 @@ def _cells(table: Table, columns: Columns, settings: Settings) -> list[pl.Expr]:
             )
         cells.append(text if name == columns.roles.get("reply") else text.cast(pl.Categorical))
     return cells
+
+
+def _labels_decide(column: str, labels: dict[float | str, str], settings: Settings) -> bool:
+    """An item's value labels settle its coding if they are all known. Otherwise its codes do,
+    provided that no known label contradicts them."""
+    instrument, own = settings.instrument, settings.file.labels
+    read = {
+        code: own[label] if label in own else read_code(label, instrument)
+        for code, label in labels.items()
+        if not label.strip().isdigit()
+    }
+    if set(read.values()) >= set(instrument.codes):
+        return True
+    shift = settings.file.shift(instrument)
+    for code, meant in read.items():
+        if isinstance(meant, int) and str(meant + shift) not in _forms(code):
+            unknown = [labels[key] for key, value in read.items() if not isinstance(value, int)]
+            raise InputError(
+                f"'{column}' labels {code} as '{labels[code]}', which the {instrument.label} codes "
+                f"{meant}, and not all its labels are known ({listing(unknown)}). Give the codes of "
+                "those under file.labels, or the file's lowest code as file.first_code."
+            )
+    return False
 
 
 def _forms(code: float | str) -> set[str]:

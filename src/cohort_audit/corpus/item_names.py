@@ -129,7 +129,9 @@ def _unclear(found: list[_Series], instrument: Instrument) -> InputError:
         cause = f"The file has several sets of items, from {listing(s.names[0] for s in found)}"
     else:
         cause = f"The file has {len(names)} numbered items ({listing(names)})"
-    example = override("items", names[:size]) if len(names) >= size else "'file.items=[A,B,...]'"
+    # With a gap in the numbers, the opening names are not the items.
+    opens_well = [number for number, _ in found[0].numbered[:size]] == [*range(1, size + 1)]
+    example = override("items", names[:size]) if opens_well else "'file.items=[A,B,...]'"
     return InputError(
         f"{cause}, but the {instrument.label} needs one set of {size}, numbered without gaps or "
         f"repeats. Name its items in order, as in {example}, or choose another instrument, as in "

@@ -83,7 +83,8 @@ class _Matcher:
 
     def keys(self, cells: pl.Series, remarks: Remarks) -> pl.Series | None:
         texts = sorted(tidy(cells.unique()).drop_nulls().unique())
-        coded = all(len(text) == 1 and text.isdigit() for text in texts)
+        digits = 1 if self._bands else 2  # Ages are numbers, and 99 can be a code.
+        coded = all(len(text) <= digits and text.isdigit() for text in texts)
         found = {text: self._match(text, banded=not coded) for text in texts}
         strange = [text for text in texts if found[text] is None]
         if coded and strange and len(strange) == len(texts):
@@ -100,6 +101,18 @@ class _Matcher:
                 f"'{cells.name}' was not used: it has over {MAX_OWN_LEVELS} values that are not "
                 f"levels of {self._name}, such as {listing(strange, 3)}. Group them into "
                 f"{listing(self._axis.levels)}."
+            )
+            return None
+        if (
+            strange
+            and len(strange) == len(texts)
+            and not self._bands
+            and all(map(_has_amount, texts))
+        ):
+            remarks.warn(
+                f"'{cells.name}' was not used: {listing(strange, 3)} are not levels of "
+                f"{self._name}. Match them to {listing(self._axis.levels)} under "
+                f"file.levels.{self._name}."
             )
             return None
         keys = {text: found[text] or self._own_key(self._label(text)) for text in texts}
@@ -154,10 +167,14 @@ def _merge(keys: list[pl.Series], axis: str) -> pl.Series:
         if (others[0] != other).any():
             raise InputError(
                 f"Both '{others[0].name}' and '{other.name}' give the {axis}, and they differ in "
-                f"some rows. Choose one, as in {override(f'axes.{axis}', other.name)}."
+                f"some rows. Choose one, as in {override(f'axes.{axis}', max(others, key=pl.Series.n_unique).name)}."
             )
     ranked = [column.replace(_DEFERS, None) for column in deferring] + others
     return pl.select(pl.coalesce(ranked)).to_series()
+
+
+def _has_amount(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _span(text: str) -> tuple[float, float] | None:

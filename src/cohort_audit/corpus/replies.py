@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache
+from string import digits
 
 from cohort_audit.study.instrument import Instrument
 
@@ -150,13 +151,23 @@ def _fields(text: str, instrument: Instrument) -> Iterator[Reading]:
     if text.count(":") + text.count("=") < len(instrument.items):
         return
     positions = {squash(item): position for position, item in enumerate(instrument.items, 1)}
-    numbered = re.compile(rf"(?:{squash(instrument.name)}(?:q|item)?|q|item)([0-9]{{1,3}})")
-    found = []
+    name, own = squash(instrument.name), _own_key(instrument.name, instrument.label)
+    numbered = re.compile(rf"(?:{name}|{name.rstrip(digits)})?(?:q|item|question)?([0-9]{{1,3}})")
+    found, foreign_until = [], 0
     for field in _FIELD.finditer(text):
         key = squash(field["key"])
+        if field.start() < foreign_until:
+            continue
         if key in positions:
             found.append((positions[key], field["value"]))
-        elif number := numbered.fullmatch(key):
+        elif text.startswith(("{", "["), field.start("value")):
+            # An object under a name such as gad7 is another instrument's.
+            if text[field.start("value")] == "{" and key[-1:].isdigit() and not own.search(key):
+                foreign_until = text.find("}", field.end()) % (len(text) + 1)
+        # A bare number is a key only in quotes; otherwise it numbers a line.
+        elif (number := numbered.fullmatch(key)) and (
+            not key.isdigit() or text.startswith(('"', "'"), field.end("key"))
+        ):
             found.append((int(number[1]), field["value"]))
     # A few such keys are commentary on an answer; most of them are an answer.
     if 2 * len(found) > len(positions):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from cohort_audit.corpus.cells import numbers, override, whole_numbers
+from cohort_audit.corpus.cells import listing, numbers, override, whole_numbers
 from cohort_audit.corpus.replies import squash
 from cohort_audit.errors import InputError
 from cohort_audit.study.settings import Settings
@@ -72,18 +72,35 @@ def _doubt(name: str, totals: pl.Series, header: Sequence[str], settings: Settin
     beyond = totals.filter(totals.is_between(top + 1, top + max(len(instrument.items), code)))
     if len(beyond):
         return f"it reaches {beyond.max()!s}"
+    if len(instrument.items) > 1 and not (totals > code + 1).any():
+        return "its values look like answers to single items"
+    from_one = totals >= instrument.totals[0] + len(instrument.items)
+    if instrument.codes[0] == 0 and settings.file.first_code is None and from_one.all():
+        return f"none is below {len(instrument.items)}, as if the codes started at 1"
     if _names_instrument(name, settings):
         return None
     if instrument.name in settings.aliases.longer_forms and any(
         prefix in squash(name) for prefix in settings.aliases.item_prefixes.get(instrument.name, {})
     ):
         return "its name does not say how many items it sums"
-    if len(instrument.items) > 1 and not (totals > code + 1).any():
-        return "its values look like answers to single items"
     stems = Counter(found[1] for n in header if (found := re.fullmatch(r"(.*\D)\d+", n)))
     if any(count > 2 for stem, count in stems.items() if stem != "column_"):
         return "the file has numbered columns that may be another instrument's items"
     return None
+
+
+def check_named_instrument(frame: pl.DataFrame, settings: Settings) -> None:
+    """Totals cannot show their instrument, so a column that names another must be believed."""
+    own = {squash(settings.instrument.name), squash(settings.instrument.label)}
+    for column in (c for c in frame if squash(c.name) == "instrument"):
+        if others := [
+            text for text in column.drop_nulls().unique().sort() if squash(text) not in own
+        ]:
+            raise InputError(
+                f"'{column.name}' says {listing(others)}, and the totals would be read as the "
+                f"{settings.instrument.label}'s. Keep one instrument's rows and choose it (as in "
+                f"instrument=phq9), or say {override('ignore', [column.name])}."
+            )
 
 
 def _names_instrument(name: str, settings: Settings) -> bool:

@@ -24,7 +24,9 @@ def check_claims(
         published = claim.published if isinstance(claim.published, tuple) else (claim.published,)
         reasons = [_why_missing(name, number, known, tables) for number in (*ids, *claim.needs)]
         reason = claim.unchecked or next(filter(None, reasons), None)
-        computed = [] if reason else _computed(name, claim, [known[number] for number in ids])
+        computed = [] if reason else _computed(claim, [known[number] for number in ids])
+        if None in computed:
+            computed, reason = [], f"{ids[0]} has no interval."
         misses = (abs(ours - theirs) for ours, theirs in zip(computed, published, strict=False))
         close = all(miss <= claim.tolerance + _SLACK for miss in misses)
         status = NOT_CHECKED if reason else MATCH if close else DIFFERS
@@ -34,10 +36,8 @@ def check_claims(
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def _computed(name: str, claim: Claim, found: list[dict[str, Any]]) -> list[float]:
+def _computed(claim: Claim, found: list[dict[str, Any]]) -> list[float]:
     if isinstance(claim.number, str) and isinstance(claim.published, tuple):
-        if found[0]["low"] is None:
-            raise InputError(f"Claim {name} gives an interval, and {claim.number} has none.")
         return [found[0]["low"], found[0]["high"]]
     return [row["value"] for row in found]
 

@@ -1,13 +1,12 @@
 """Writing a folder of results, so that a failed run leaves the earlier ones whole."""
 
+import os
 import shutil
 import tempfile
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-
-from filelock import BaseFileLock, FileLock
 
 from cohort_audit.errors import BrokenReceiptError, InputError
 from cohort_audit.provenance.receipt import RECEIPT, read_receipt
@@ -33,22 +32,31 @@ def write_results(folder: Path, files: Mapping[str, bytes]) -> None:
         shutil.rmtree(staging)
 
 
+def require_writable(folder: Path) -> None:
+    """Refuse before the work is done, not after."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        cause = "read-only" if nearest.is_dir() else "not a folder"
+        raise InputError(f"{nearest} is {cause}. Choose another place with --out.")
+
+
 def _ours(folder: Path, files: Mapping[str, bytes]) -> set[str]:
     """What an earlier run wrote here. Someone else's file is never overwritten."""
-    if (folder / RECEIPT).exists():
-        with suppress(BrokenReceiptError):
-            return set(read_receipt(folder).outputs)
-        return set()
-    for name, content in files.items():
-        if (folder / name).exists() and (folder / name).read_bytes() != content:
+    ours: set[str] = set()
+    with suppress(BrokenReceiptError, InputError):
+        ours = {RECEIPT, *read_receipt(folder).outputs}
+    for name in sorted(files.keys() - ours):
+        if (folder / name).exists() and (folder / name).read_bytes() != files[name]:
             raise InputError(
-                f"{folder / name} exists, and no {RECEIPT} says that an audit wrote it. "
-                "Move it, or choose another folder with --out."
+                f"{folder / name} exists, and no intact {RECEIPT} says that a run wrote it. "
+                "Move or delete it, or choose another folder with --out."
             )
-    return set()
+    return ours
 
 
-def _alone_in(folder: Path) -> BaseFileLock:
+def _alone_in(folder: Path) -> AbstractContextManager[object]:
     """Keep two runs from interleaving their files, without leaving a lock among the results."""
+    from filelock import FileLock
+
     name = zlib.crc32(bytes(folder.resolve()) + bytes(Path.home()))
     return FileLock(Path(tempfile.gettempdir()) / f"cohort-audit-{name}.lock")

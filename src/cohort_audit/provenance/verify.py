@@ -50,4 +50,8 @@ def find_input(name: str, receipt: Receipt, folder: Path, places: Sequence[Path]
         locate(name, Path(receipt.settings["data"])),
         *(near / name for near in (Path(), *folder.resolve().parents[:2])),
     ]
-    return next((p for p in candidates if p and p.name == base and p.is_file()), None)
+    found = [path for path in candidates if path and path.name == base and path.is_file()]
+    # A user's file is known by name alone, so an unrelated namesake must not hide the real one.
+    if not places and (digest := receipt.inputs["corpus"].get(name)):
+        found.sort(key=lambda path: sha256(path) != digest)
+    return found[0] if found else None

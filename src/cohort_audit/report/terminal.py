@@ -50,13 +50,18 @@ def summary(
 
 def _claims(claims: pl.DataFrame) -> list[str]:
     counts = claims["status"].value_counts(sort=False).sort("status").rows()
-    differing = claims.filter(status="differs").sort(
-        pl.col("stated").is_null(), maintain_order=True
+    unmatched = claims.filter(pl.col("status") != "match").sort(
+        "status", pl.col("stated").is_null(), maintain_order=True
     )
     return [
         f"\nClaims (see claims.csv): {', '.join(f'{n} {status}' for status, n in counts)}.",
         *(
-            "  {id}: published {published}, ours {computed}".format_map(claim)
-            for claim in differing.head(_MOST_CLAIMS).to_dicts()
+            f"  {claim['id']}: published {claim['published']}; "
+            + (
+                f"not checked. {claim['reason']}"
+                if claim["reason"]
+                else f"ours {claim['computed']}"
+            )
+            for claim in unmatched.head(_MOST_CLAIMS).to_dicts()
         ),
     ]

@@ -112,6 +112,10 @@ def _read(config: Config | None) -> dict[str, Any]:
 
 
 def parse_override(text: str) -> Override:
+    if not isinstance(text, str):
+        raise InputError(
+            f'Give each override as a string of its own, such as "seed=1", not {text!r}.'
+        )
     try:
         return OverridesParser.create().parse_overrides([text])[0]
     except HydraException as error:

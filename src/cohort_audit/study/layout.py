@@ -1,5 +1,6 @@
 """What a user can say about their file, where its headers and cells do not settle it."""
 
+import codecs
 from typing import Annotated
 
 from pydantic import Field
@@ -35,6 +36,14 @@ class Layout:
     axes: dict[str, str] = Field(default_factory=dict)  # Axis -> column.
     levels: dict[str, dict[str, str]] = Field(default_factory=dict)  # Axis -> cell text -> level.
     companions: dict[str, str] = Field(default_factory=dict)  # Instrument -> column of totals.
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(
+                f"'{self.encoding}' is not an encoding; try cp1252 or utf-16"
+            ) from None
 
     def shift(self, instrument: Instrument) -> int:
         """How far the file's codes lie above the instrument's."""

@@ -46,16 +46,27 @@ def _complaints(error: ValidationError) -> Iterator[str]:
             yield f"The setting '{key}' is needed. Add it."
         else:
             message = problem["msg"].removeprefix("Value error, ")
+            if problem["type"] == "tuple_type":
+                message = f"it takes a list, such as [{problem['input']}]"
+            elif problem["type"] == "string_type" and isinstance(problem["input"], bool):
+                message = "YAML reads Yes, No, On and Off as true or false, so put them in quotes"
             yield f"Bad setting '{key}': {message}." if key else f"Bad settings: {message}."
 
 
 def plain(block: Any) -> Any:
-    """A block as JSON-ready data. An absolute path is cut to its name, so it can be shared."""
+    """A block as JSON-ready data. Its paths say nothing of this machine."""
     match block:
         case Path():
-            return block.name if block.is_absolute() else block.as_posix()
+            return shareable(block)
         case dict():
             return {key: plain(value) for key, value in block.items()}
         case tuple() | list():
             return [plain(value) for value in block]
     return plain(vars(block)) if is_dataclass(block) else block
+
+
+def shareable(path: Path) -> str:
+    """The path from the working directory, or the bare name if it lies elsewhere."""
+    full = path.absolute()
+    inside = full.is_relative_to(Path.cwd()) and ".." not in full.parts
+    return full.relative_to(Path.cwd()).as_posix() if inside else path.name

@@ -57,6 +57,12 @@ def build_reference(
         }
         for axis, levels in survey.groups.items()
     }
+    for axis, levels in survey.groups.items() if survey.file else ():
+        if empty := [level for level in levels if level not in members[axis]]:
+            raise InputError(
+                f"No eligible respondent meets '{levels[empty[0]]}', the condition for {empty[0]}. "
+                f"Correct it, or remove it from reference.groups.{axis}."
+            )
     crosses = list(survey.crosses or [tuple(survey.groups)])
     crosses += [(axis,) for axis in survey.groups if not any(axis in c for c in crosses)]
     grouped = replace(people, sample=_with_few_psus(people.sample))

@@ -81,9 +81,9 @@ def sample_of(data: Microdata, survey: Survey) -> Sample:
 def respondents_of(data: Microdata, survey: Survey, instrument: Instrument) -> Respondents:
     """Score the instrument for everyone in the survey."""
     variables = survey.items_of(instrument.name) or ()
-    if len(variables) != len(instrument.items):
+    if not len(variables) == len(set(variables)) == len(instrument.items):
         raise InputError(
-            f"{survey.label} names {len(variables)} items for the {instrument.label}, which has "
+            f"{survey.label} names {len(set(variables))} items for the {instrument.label}, which has "
             f"{len(instrument.items)}. Correct reference.items, or choose another instrument."
         )
     sample = sample_of(data, survey)
@@ -115,6 +115,11 @@ def answers(
             f"The survey's {variables[stray.any(axis=0).argmax()]} holds codes outside "
             f"{list(own)}, such as {raw.T[stray.T][0]:g}. List its answer codes in order as "
             "reference.codes, and its codes for no answer as reference.missing."
+        )
+    if not survey.codes and valid.any() and not (raw == own[0]).any():
+        raise InputError(
+            f"No answer in the survey is {own[0]}, so its codes may start higher than "
+            f"{list(own)}. List them in order as reference.codes."
         )
     return np.where(valid, np.array(codes)[matches.argmax(axis=-1)], np.nan)
 

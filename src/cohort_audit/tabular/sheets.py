@@ -19,6 +19,8 @@ from cohort_audit.tabular.table import MAX_BYTES, Table, column_names, reading
 MAX_SHEET_CELLS = 100_000_000
 
 _FAR_CORNER = re.compile(r'<dimension ref="\w+:([A-Z]+)([0-9]+)"')
+# R's write.table quotes its headings and row names, and gives the row names no heading.
+_R_TABLE = re.compile(r'"[^\n]*"\r?\n"[0-9]+"')
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_CHARACTERS = 128_000  # Below the csv module's limit on one field.
 _SAMPLE_ROWS = 60
@@ -28,12 +30,9 @@ Row = Sequence[str | None]
 
 def delimited(path: Path, header: bool, encoding: str | None) -> Table:
     """Open a text table with the separator that splits its first rows most evenly."""
-    try:
-        with path.open(encoding=encoding or "utf-8-sig", newline="") as file:
-            sample = file.read(_SAMPLE_CHARACTERS)
-            source = (sample + file.read()).encode() if encoding else path
-    except LookupError as error:
-        raise InputError(f"'{encoding}' is not an encoding. Try cp1252 or utf-16.") from error
+    with path.open(encoding=encoding or "utf-8-sig", newline="") as file:
+        sample = file.read(_SAMPLE_CHARACTERS)
+        source = (sample + file.read()).encode() if encoding else path
     if "\0" in sample:
         raise UnicodeError
     # Python's csv module doubles each CR on Windows unless it is told not to.
@@ -45,6 +44,8 @@ def delimited(path: Path, header: bool, encoding: str | None) -> Table:
     width = len(rows[top]) if header else max(map(len, rows))
     if all(len(row) == width + 1 and not row[-1] for row in rows[top + 1 : -1] or rows[-1:]):
         width += 1  # Every row but the header ends in a separator.
+    elif header and _R_TABLE.match(sample) and len(rows[1]) == width + 1:
+        rows[top], width = ["", *rows[top]], width + 1
     cells = [*rows[top], *[None] * width][:width] if header else [None] * width
     names = column_names(cells, path.name)
     grid = pl.scan_csv(
