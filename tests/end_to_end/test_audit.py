@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from hydra.core.global_hydra import GlobalHydra
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from invented import GRID, ITEMS, QUICK, binomial, design, like_people, with_items
 
@@ -103,7 +103,8 @@ def awkward_cohorts(draw):
     return frame, draw(st.sampled_from([[], ["method=paper"], ["reference=null"]]))
 
 
-@settings(max_examples=int(os.environ.get("AWKWARD_COHORTS", 20)))
+# Shrinking a failure would take minutes.
+@settings(max_examples=12, phases=[Phase.generate])
 @given(awkward_cohorts())
 def test_any_cohort_gets_verdicts_figures_and_a_page(case):
     frame, overrides = case

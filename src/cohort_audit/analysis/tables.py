@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
 import polars as pl
 
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
@@ -12,7 +13,7 @@ from cohort_audit.provenance.table import COUNT, FILTER, ID, REASON, Estimate, M
 from cohort_audit.provenance.tidy import rounded
 
 Analysis = Callable[[Evidence], Table]
-Value = float | Estimate | str | None
+Value = float | np.floating[Any] | Estimate | str | None
 
 
 class Source(Protocol):

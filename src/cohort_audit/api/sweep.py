@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from cohort_audit.api.audit import _located, _relative, run_audit
+from cohort_audit.api.audit import _located, run_audit
 from cohort_audit.api.generate import collect, store_of
 from cohort_audit.api.results import Audit
 from cohort_audit.corpus.corpus import ALL, MAIN
@@ -26,6 +26,7 @@ from cohort_audit.report.figures.style import saved
 from cohort_audit.report.figures.sweep import sweep_figure
 from cohort_audit.study.compose import Config
 from cohort_audit.study.multirun import Run, expand, launch, launcher_of
+from cohort_audit.study.record import shareable
 
 # Column -> the audit's table and its column.
 _COMPARED = {
@@ -140,7 +141,7 @@ def _job(run: Run, store: Path, folder: Path, sharers: int, say: Say) -> RunResu
     result = RunResult([], generation.added, generation.spent, shortfall)
     try:
         corpus = read_store(store, settings, planned=True)
-        audit = run_audit(_located(corpus, _relative(store) + "/"), settings, step)
+        audit = run_audit(_located(corpus, shareable(store) + "/"), settings, step)
         audit.save(folder, step)
     except InputError as error:
         return replace(result, shortfall=f"{shortfall or ''} Not audited: {error}".lstrip())

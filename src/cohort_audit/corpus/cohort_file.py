@@ -96,8 +96,8 @@ def _labels_decide(column: str, labels: dict[float | str, str], settings: Settin
             unknown = [labels[key] for key, value in read.items() if not isinstance(value, int)]
             raise InputError(
                 f"'{column}' labels {code} as '{labels[code]}', which the {instrument.label} codes "
-                f"{meant}, and not all its labels are known ({listing(unknown)}). Give the codes of "
-                "those under file.labels, or the file's lowest code as file.first_code."
+                f"{meant}, and not all its labels are known ({listing(unknown)}). Give their codes "
+                "under file.labels, or the file's lowest code as file.first_code."
             )
     return False
 

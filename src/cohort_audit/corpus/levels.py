@@ -165,9 +165,10 @@ def _merge(keys: list[pl.Series], axis: str) -> pl.Series:
     others = [column for column in keys if not (column == _DEFERS).any()]
     for other in others[1:]:
         if (others[0] != other).any():
+            fuller = max(others, key=pl.Series.n_unique)
             raise InputError(
                 f"Both '{others[0].name}' and '{other.name}' give the {axis}, and they differ in "
-                f"some rows. Choose one, as in {override(f'axes.{axis}', max(others, key=pl.Series.n_unique).name)}."
+                f"some rows. Choose one, as in {override(f'axes.{axis}', fuller.name)}."
             )
     ranked = [column.replace(_DEFERS, None) for column in deferring] + others
     return pl.select(pl.coalesce(ranked)).to_series()

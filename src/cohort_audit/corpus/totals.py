@@ -72,7 +72,8 @@ def _doubt(name: str, totals: pl.Series, header: Sequence[str], settings: Settin
     beyond = totals.filter(totals.is_between(top + 1, top + max(len(instrument.items), code)))
     if len(beyond):
         return f"it reaches {beyond.max()!s}"
-    if len(instrument.items) > 1 and not (totals > code + 1).any():
+    spelt_out = _names_instrument(name, settings) and re.search("total|sum|score", squash(name))
+    if len(instrument.items) > 1 and not spelt_out and not (totals > code + 1).any():
         return "its values look like answers to single items"
     from_one = totals >= instrument.totals[0] + len(instrument.items)
     if instrument.codes[0] == 0 and settings.file.first_code is None and from_one.all():

@@ -10,9 +10,17 @@ from cohort_audit.provenance.table import COUNT, FILTER, ID, Table
 _DECIMALS = {"points": 2, "%": 1, "pp": 1, "count": 0, "ratio": 2, "p": 3}
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}",
-    "“": "``", "”": "''", "²": r"\textsuperscript{2}",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "“": "``",
+    "”": "''",
+    "²": r"\textsuperscript{2}",
 }
 # Columns that serve the figures and the verdicts' sentences, and would only repeat another.
 _UNSHOWN = {ID, FILTER, COUNT, "axis", "label", "what", "use"}

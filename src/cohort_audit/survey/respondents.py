@@ -83,7 +83,7 @@ def respondents_of(data: Microdata, survey: Survey, instrument: Instrument) -> R
     variables = survey.items_of(instrument.name) or ()
     if not len(variables) == len(set(variables)) == len(instrument.items):
         raise InputError(
-            f"{survey.label} names {len(set(variables))} items for the {instrument.label}, which has "
+            f"{survey.label} names {len(set(variables))} items, and the {instrument.label} has "
             f"{len(instrument.items)}. Correct reference.items, or choose another instrument."
         )
     sample = sample_of(data, survey)

@@ -101,7 +101,8 @@ def screening(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
         if 0 < share < 1 and simulated.se > 0:
             size = min(size, share * (1 - share) / simulated.se**2)
         # The survey's relative error, the estimated shares' included.
-        expected = weights @ matched.means.value if share else weights.sum(axis=1)
+        values = matched.means.value
+        expected = weights @ values if values.any() else weights.sum(axis=1)
         error = float(design.jackknife_error(expected, real) * real.sum() / expected.sum())
         relative = Uncertain(0, error, design.df)
         guarded = method.alpha / len(groups)

@@ -170,7 +170,8 @@ def _likeness(
             "the typical difference of its loadings from the survey's",
             distance,
             root_mean_square(again.loadings - real.loadings),
-            distance - np.quantile(root_mean_square(again.loadings - fit.loadings), 1 - tail),
+            distance
+            - float(np.quantile(root_mean_square(again.loadings - fit.loadings), 1 - tail)),
             (-np.inf, limits.max_loading_difference),
         ),
     ]

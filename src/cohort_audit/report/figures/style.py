@@ -92,7 +92,9 @@ def clipped(label: str) -> str:
 def add_legend(figure: Figure, *panels: Axes, columns: int = 4) -> None:
     """One legend under the figure, with each label once."""
     # Not get_legend_handles_labels, which drops labels that start with an underscore.
-    artists = [a for panel in panels for a in (*panel.containers, *panel.lines, *panel.patches)]
+    artists: list[Any] = [
+        a for panel in panels for a in (*panel.containers, *panel.lines, *panel.patches)
+    ]
     entries = {str(a.get_label()): a for a in artists if not _is_unnamed(str(a.get_label()))}
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
 
