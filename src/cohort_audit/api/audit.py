@@ -1,6 +1,5 @@
 """Auditing a user's cohort, and rebuilding a study."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,9 +43,9 @@ def audit(
     if isinstance(source, str | Path):
         path = Path(source)
         if is_store(path):
-            corpus = _located(read_store(path, settings), shareable(path) + "/")
+            corpus = read_store(path, settings).found_in(shareable(path) + "/")
         else:
-            corpus = _located(read_cohort(path, settings), shareable(path).removesuffix(path.name))
+            corpus = read_cohort(path, settings).found_in(shareable(path).removesuffix(path.name))
     else:
         corpus = read_cohort(source, settings)
     return run_audit(corpus, settings, say, show)
@@ -72,7 +71,7 @@ def reproduce(
         )
     elif settings.store:
         name = f"generations/{settings.store}"
-        draws = _located(read_store(RECEIPTS / name, settings, planned=True), f"{BUNDLED}{name}/")
+        draws = read_store(RECEIPTS / name, settings, planned=True).found_in(f"{BUNDLED}{name}/")
     else:
         raise InputError(
             f"The study {settings.name} has no pinned corpus. Run `generate {settings.name}`, "
@@ -102,8 +101,3 @@ def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = 
         settings.reference.title if reference and settings.reference else None,
         reference.sources if reference else {},
     )
-
-
-def _located(corpus: Corpus, folder: str) -> Corpus:
-    """Name each input so that `verify` can find it again."""
-    return replace(corpus, inputs={folder + name: digest for name, digest in corpus.inputs.items()})

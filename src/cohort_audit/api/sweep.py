@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from cohort_audit.api.audit import _located, run_audit
+from cohort_audit.api.audit import run_audit
 from cohort_audit.api.generate import collect, store_of
 from cohort_audit.api.results import Audit
 from cohort_audit.corpus.corpus import ALL, MAIN
@@ -141,7 +141,7 @@ def _job(run: Run, store: Path, folder: Path, sharers: int, say: Say) -> RunResu
     result = RunResult([], generation.added, generation.spent, shortfall)
     try:
         corpus = read_store(store, settings, planned=True)
-        audit = run_audit(_located(corpus, shareable(store) + "/"), settings, step)
+        audit = run_audit(corpus.found_in(shareable(store) + "/"), settings, step)
         audit.save(folder, step)
     except InputError as error:
         return replace(result, shortfall=f"{shortfall or ''} Not audited: {error}".lstrip())

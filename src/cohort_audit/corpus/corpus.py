@@ -1,6 +1,6 @@
 """The one form in which answers reach the analyses."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -42,3 +42,7 @@ class Corpus:
     inputs: dict[str, str] = field(default_factory=dict)  # File name -> SHA-256.
     notes: tuple[str, ...] = ()  # How the source was read.
     caveats: tuple[str, ...] = ()  # What a reader of the results must know about the source.
+
+    def found_in(self, folder: str) -> "Corpus":
+        """Prefix each input's name, so that `verify` can find it again."""
+        return replace(self, inputs={folder + name: sha for name, sha in self.inputs.items()})

@@ -31,15 +31,16 @@ def validate(block: type[T], tree: Any) -> T:
     try:
         return TypeAdapter(block).validate_python(tree)
     except ValidationError as error:
-        raise InputError("\n".join(_complaints(error))) from None
+        raise InputError("\n".join(_complaints(error, block))) from None
 
 
-def _complaints(error: ValidationError) -> Iterator[str]:
+def _complaints(error: ValidationError, block: type) -> Iterator[str]:
     for problem in error.errors()[:5]:
         key = ".".join(map(str, problem["loc"]))
         if problem["type"] == "unexpected_keyword_argument":
             name = str(problem["loc"][-1])
-            near = get_close_matches(name, sorted(_KNOWN_KEYS - {name}), n=1)
+            known = set(block.__annotations__) if len(problem["loc"]) == 1 else _KNOWN_KEYS
+            near = get_close_matches(name, sorted(known - {name}), n=1)
             hint = f"Did you mean '{near[0]}'?" if near else "See docs/settings.md for the keys."
             yield f"Unknown setting '{key}'. {hint}"
         elif problem["type"] == "missing":
