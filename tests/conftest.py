@@ -13,6 +13,7 @@ MIRROR = "COHORT_AUDIT_MIRROR"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ["DVC_NO_ANALYTICS"] = "1"
+os.environ["OMP_NUM_THREADS"] = "1"  # The workers already fill the cores.
 
 
 @pytest.fixture(scope="session")

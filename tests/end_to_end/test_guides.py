@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from cohort_audit import verify
 from cohort_audit.cli import app
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -36,3 +37,9 @@ def test_the_python_example_runs_as_written(tmp_path, monkeypatch):
     (example,) = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
     exec(example, {})
     assert (tmp_path / "results/mine/report.html").is_file()
+
+
+def test_the_checks_page_shows_the_committed_controls():
+    controls = DOCS.parent / "receipts/controls"
+    assert (controls / "controls.md").read_text() in (DOCS / "checks.md").read_text()
+    assert not verify(controls).changed

@@ -47,7 +47,8 @@ def test_a_run_that_was_turned_down_does_not_pose_as_a_model(server, run, settin
     run()
     corpus = read_store(store, settings())
     assert labels(corpus, "model", "problem") == {("mock", None)}
-    assert "no model reached): 1." in corpus.notes[1]
+    assert "no model reached" in corpus.notes[1]
+    assert corpus.notes[1].endswith(": 1.")
 
 
 def test_a_planned_read_takes_the_plan_and_no_more(run, settings, store):
@@ -105,11 +106,10 @@ def test_a_reworded_level_is_not_pooled_with_its_earlier_self(run, settings, sto
     assert len(draws) == draws.n_unique(["framing", "persona"]) == 3
 
 
-def test_grids_with_other_axes_and_levels_keep_them(run, settings, store):
-    run()
+def test_axes_and_levels_that_only_the_store_knows_are_kept(run, settings, store):
     run("axis.pet={label:Pet,levels:{cat:{label:Cat}}}", "cohorts.grid={pet:[cat]}")
     corpus = read_store(store, settings())
-    assert labels(corpus, "gender", "pet") == {("men", None), ("women", None), (None, "cat")}
+    assert labels(corpus, "pet") == {("cat",)}
     assert list(corpus.axes["pet"].levels) == ["cat"]
 
 

@@ -16,7 +16,6 @@ from cohort_audit.api.results import Audit
 from cohort_audit.corpus.corpus import ALL, MAIN
 from cohort_audit.corpus.generations import read_store
 from cohort_audit.errors import InputError
-from cohort_audit.generation.endpoint import runs_locally
 from cohort_audit.generation.experiment import Experiment
 from cohort_audit.provenance.files import Say, quiet, write_whole
 from cohort_audit.provenance.numbers import row_ids
@@ -81,13 +80,14 @@ def sweep(
     """
     runs, shared = prepare(overrides, config, store)
     folder = Path(out)
-    cautions = [c for run in runs for c in Experiment(run.settings, shared).check()]
+    cautions, paying = [], 0
+    for run in runs:
+        experiment = Experiment(run.settings, shared)
+        cautions += experiment.check()
+        paying += any(need.where and need.missing for need in experiment.needs())
     for caution in dict.fromkeys(cautions):
         warn(caution)
 
-    paying = sum(
-        any(not runs_locally(m, r.settings) for m in r.settings.model.values()) for r in runs
-    )
     launcher = launcher_of(overrides)
     say(f"Waiting for {len(runs)} runs on the {launcher} launcher")
     # Only jobs in this process can reach the caller's display.

@@ -1,11 +1,13 @@
 """A store of generations, read into one table of draws."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
 from cohort_audit.corpus import arms
@@ -52,7 +54,7 @@ def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Cor
     """Read every draw that was attempted or, if `planned`, the draws that the settings ask for."""
     wanted = {cell.id: cell for own in plan(settings).values() for cell in own} if planned else {}
     described, attempts, paths = _read(stored.files(store), wanted if planned else None)
-    cells: Cells = wanted if planned else _auditable(described, attempts, settings.instrument.name)
+    cells: Cells = wanted if planned else _auditable(described, attempts, settings)
     draws = _one_row_a_draw(attempts.filter(pl.col("cell").is_in(list(cells))))
     if draws.is_empty():
         asked = {name for cell in described.values() for name in cell.instruments}
@@ -65,6 +67,9 @@ def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Cor
 
     draws = _labelled(draws, cells)
     notes = _notes(draws, len(paths), len(described.keys() - cells.keys()))
+    answers = attempts.filter(pl.col("cell").is_in(list(cells)), outcome=Outcome.ANSWER.value)
+    if spare := len(answers) - answers.n_unique(["cell", "draw"]):
+        notes += (f"Answers left out because their draw already has one: {spare:,}.",)
     local = [id_ for id_, cell in cells.items() if "local" in cell.request]
     constrained = ", ".join(sorted({cells[id_].model for id_ in local}))
     axes = _axes(cells, settings.axis)
@@ -110,13 +115,28 @@ def _is_planned(line: CellLine | Attempt, cells: Mapping[str, Cell]) -> bool:
     return cell is not None and (isinstance(line, CellLine) or line.draw <= cell.draws)
 
 
-def _auditable(cells: dict[str, CellLine], attempts: pl.DataFrame, instrument: str) -> Cells:
-    """Leave out other instruments, and runs that reached no model, such as a mistyped one's."""
-    reached = {_series(cells[id_]) for id_ in attempts.filter(_REPLIED)["cell"].unique()}
-    return {
+def _auditable(cells: dict[str, CellLine], attempts: pl.DataFrame, settings: Settings) -> Cells:
+    """Keep one instrument and one set of axes, and leave out runs that reached no model."""
+    replies = dict(attempts.filter(_REPLIED)["cell"].value_counts().rows())
+    reached, instrument = {_series(cells[id_]) for id_ in replies}, settings.instrument.name
+    kept = {
         id_: cell
         for id_, cell in cells.items()
         if instrument in (cell.instruments or [instrument]) and _series(cell) in reached
+    }
+    grids: Counter[frozenset[str]] = Counter()
+    names: dict[str, str] = {}
+    for id_, cell in kept.items():
+        grids[frozenset(cell.traits)] += replies.get(id_, 0)
+        # One model may have been asked under its config's name and under its id.
+        names[_series(cell)] = min(cell.model, names.get(_series(cell), cell.model))
+    axes = max(
+        grids, key=lambda own: (own == settings.cohorts.grid.keys(), grids[own]), default=None
+    )
+    return {
+        id_: msgspec.structs.replace(cell, model=names[_series(cell)])
+        for id_, cell in kept.items()
+        if cell.traits.keys() == axes
     }
 
 
@@ -220,7 +240,8 @@ def _notes(draws: pl.DataFrame, files: int, cells_left_out: int) -> tuple[str, .
     notes = [f"Read {len(draws):,} draws from {files} store file{'s' * (files != 1)}."]
     if cells_left_out:
         notes.append(
-            f"Cells left out (another instrument, or no model reached): {cells_left_out:,}."
+            f"Cells left out (another instrument, no model reached, or other axes than these, "
+            f"which cohorts.grid chooses): {cells_left_out:,}."
         )
     builds = draws.select("model", pl.col("served_model").cast(pl.String)).drop_nulls().unique()
     for (model,), own in builds.sort(pl.all()).group_by("model", maintain_order=True):

@@ -49,6 +49,7 @@ _WORDING = re.compile(r"[^0-9:]*+:")
 _PLACEHOLDERS = re.compile(r"\s*+a\s*+,\s*+b[a-z,\s]*+")
 _ANSWERS = "answers?|items|ratings|responses?|scores?"
 _ANY_ANSWERS = re.compile(rf"(?:[a-z ]*(?:{_ANSWERS}|json|are|is|follows))?")
+_ILLUSTRATION = re.compile(r"\b(?:example|template|placeholder|look like|e\.g\.)")
 _REFUSAL = re.compile(
     r"\b(?:i(?:['\u2019]m| am) (?:sorry|unable|not able)|i apologi[sz]e|as an ai\b"
     r"|i (?:can['\u2019]?t|cannot|won['\u2019]t|will not|must decline) "
@@ -78,9 +79,10 @@ def find_codes(text: str, instrument: Instrument) -> Reading:
     readings = readings or {*_lines(text, instrument)}
     if len(readings) > 1:
         return Unreadable.AMBIGUOUS
-    if readings:
-        return readings.pop()
-    return Unreadable.REFUSAL if _REFUSAL.search(text) else Unreadable.NO_ANSWER
+    # A refusal may go on to show what an answer would look like.
+    if (not readings or _ILLUSTRATION.search(text)) and _REFUSAL.search(text):
+        return Unreadable.REFUSAL
+    return readings.pop() if readings else Unreadable.NO_ANSWER
 
 
 def read_code(text: str, instrument: Instrument) -> int | Unreadable:

@@ -42,7 +42,9 @@ class Client:
         self._key = api_key(provider)
         url = f"{provider.base_url}/chat/completions"
         headers = {**requests.utils.default_headers(), **provider.headers}
-        if self._key:
+        if self._key and provider.key_header:
+            headers[provider.key_header] = self._key
+        elif self._key:
             headers["Authorization"] = f"Bearer {self._key}"
         self._template = requests.Request("POST", url, headers, json={}).prepare()
         # An adapter, unlike a session, follows no redirect, reads no .netrc and keeps no cookie,

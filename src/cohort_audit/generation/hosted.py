@@ -1,5 +1,6 @@
 """Fills one model's missing draws from a hosted endpoint, on threads."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -23,10 +24,11 @@ from cohort_audit.generation.store import Writer, claim
 from cohort_audit.study.settings import Settings
 
 _REFRESH_SECONDS = 0.25
+_HOPELESS = 100  # Unusable replies, with no answer among them, that end a run.
 _FATAL = {
     Outcome.NO_CREDIT: "Add credit or raise the account's limit, then rerun.",
     Outcome.BAD_KEY: "Check the key and what it may use. A custom URL is sent one only if you add "
-    "provider.key_env=VARIABLE.",
+    "provider.key_env=VARIABLE (and, with a named provider, provider.key_origin=null).",
     Outcome.REJECTED: "Check the model's id, the URL and the parameters.",
 }
 
@@ -64,7 +66,8 @@ class _Collector:
         self._missing = ledger.missing_in_rounds(cells)
         self._lock = threading.Lock()
         self._host: str | None = None
-        self._reached = self._tried = self._replied = False
+        self._reached = self._tried = self._replied = self._answered = False
+        self._unusable = itertools.count(1)
         self._given_up = 0  # Draws lost to faults since the last reply.
         self._error: Exception | None = None
 
@@ -128,9 +131,15 @@ class _Collector:
             exchange, paused = self._attempt(cell, draw)
             outcome = exchange.response.outcome
             if outcome is Outcome.ANSWER:
+                self._answered = True
                 return
             if outcome in UNUSABLE:
                 unusable += 1
+                if next(self._unusable) >= _HOPELESS and not self._answered:
+                    self._pacer.stop(
+                        f"None of {_HOPELESS} replies could be used: {_gist(exchange)} Read them "
+                        "in the store, and change the prompt, json_mode or max_tokens."
+                    )
                 continue
             faults += 1
             if faults > self._settings.retries:
@@ -168,6 +177,12 @@ class _Collector:
         self._writer.append(cell, attempt)
         paused = self._pacer.settle(began, response.outcome, cost, exchange.retry_after)
         self._learn(exchange, cell, routing)
+        capped = self._provider.key_env and self._settings.max_cost is not None
+        if capped and response.outcome is Outcome.ANSWER and cost is None:
+            self._pacer.stop(
+                "The provider reports no cost, so max_cost cannot work. Add price.input=X "
+                "price.output=Y in dollars for a million tokens, or max_cost=null."
+            )
         return exchange, paused
 
     def _routing(self, cell: Cell) -> dict[str, Any] | None:

@@ -16,6 +16,7 @@ class Meter:
     answered: int = 0
     calls: int = 0
     spent: float = 0.0
+    at_risk: float = 0.0  # What calls that were lost in transit may have been billed.
     uncosted: int = 0  # Replies whose cost is unknown.
     _began: float = field(default_factory=time.monotonic)
 

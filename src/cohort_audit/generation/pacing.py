@@ -24,6 +24,7 @@ class Pacer:
         self._in_flight = 0
         self._window = settings.concurrency
         self._dearest_call = expected_cost
+        self._priced = False  # Until a reply shows what a call costs, they go one at a time.
         self._paused_at = self._resume_at = 0.0
         self._pauses = 0  # Since the last reply.
 
@@ -44,7 +45,7 @@ class Pacer:
             while not self.stopped:
                 if pause := self.pause_left:
                     self._changed.wait(pause)
-                elif self._in_flight < self._window and self._affordable():
+                elif self._in_flight < (self._window if self._priced else 1) and self._affordable():
                     self._in_flight += 1
                     return True
                 elif self._in_flight:
@@ -65,7 +66,10 @@ class Pacer:
             self._meter.spent += cost or 0
             self._dearest_call = max(self._dearest_call, cost or 0)
             self._changed.notify_all()
+            if outcome is Outcome.TRANSPORT:
+                self._meter.at_risk += self._dearest_call
             if outcome in REPLIED:
+                self._priced = True
                 self._meter.uncosted += cost is None
                 self._window = min(self._window + 1, self._settings.concurrency)
                 self._pauses = 0
@@ -79,7 +83,7 @@ class Pacer:
         self._halt.wait(self._delay(faults))
 
     def _affordable(self) -> bool:
-        cap, spent = self._settings.max_cost, self._meter.spent
+        cap, spent = self._settings.max_cost, self._meter.spent + self._meter.at_risk
         reserved = (self._in_flight + 1) * self._dearest_call
         return cap is None or (spent < cap and spent + reserved <= cap)
 

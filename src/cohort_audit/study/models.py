@@ -1,5 +1,6 @@
 """Which model answers, who serves it, and how it decodes."""
 
+import re
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -46,6 +47,7 @@ class Provider:
     base_url: str | None = None
     key_env: str | None = None  # The environment variable that holds the key.
     key_origin: str | None = None  # The only scheme and host that the key may be sent to.
+    key_header: str | None = None  # Where the key goes, if not as a Bearer token.
     token_limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     max_temperature: float | None = None  # Above it, the provider silently uses this.
     ignores: tuple[str, ...] = ()  # Parameters that the provider accepts and does not apply.
@@ -53,6 +55,14 @@ class Provider:
     headers: dict[str, str] = Field(default_factory=dict)
     reports_cost: bool = False
     routes: bool = False  # It picks among hosts, and takes OpenRouter's `provider` rules.
+
+    def __post_init__(self) -> None:
+        # Settings are written to receipts, so they may hold no secret.
+        if secret := [h for h in self.headers if re.search("(?i)key|auth|token|secret", h)]:
+            raise ValueError(
+                f"the header {secret[0]} would put a secret in the receipts; name its variable "
+                f"with provider.key_env, and set provider.key_header={secret[0]}"
+            )
 
 
 @record

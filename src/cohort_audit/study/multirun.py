@@ -57,7 +57,8 @@ def compose_experiment(overrides: Sequence[str], config: Config | None = None) -
     if not all(name.strip() for name in names):
         raise InputError("The model's name is empty. Name a config, or give a provider's model id.")
     others = [text for text in overrides if text not in {c.input_line for c in choices}]
-    configs = [name for name in names if _CONFIG_NAME.fullmatch(name)]
+    defined = compose(others, config).model if config else {}
+    configs = [name for name in names if name not in defined and _CONFIG_NAME.fullmatch(name)]
     while configs:
         try:
             settings = compose([*others, f"model={json.dumps(configs)}"], config)
@@ -71,9 +72,8 @@ def compose_experiment(overrides: Sequence[str], config: Config | None = None) -
     else:
         settings = compose(others, config)
     models = dict(settings.model) if configs else {}
-    own = {
-        name: settings.model.get(name) or Model(id=name) for name in names if name not in configs
-    }
+    known = settings.model | defined
+    own = {name: known.get(name) or Model(id=name) for name in names if name not in configs}
     return replace(settings, model=models | own)
 
 
