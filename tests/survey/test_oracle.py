@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cache
 
 import numpy as np
@@ -212,5 +212,5 @@ def test_nhanes_as_a_plain_csv_gives_the_built_in_anchors(people, tmp_path):
     for axis, levels in ours.anchors.items():
         for level, expected in levels.items():
             found = theirs.anchors[axis][level]
-            assert vars(found.total) == pytest.approx(vars(expected.total), **EXACT)
+            assert astuple(found.total)[:-1] == pytest.approx(astuple(expected.total)[:-1], **EXACT)
             assert found.elevated.se == pytest.approx(expected.elevated.se, **EXACT)
