@@ -5,4 +5,4 @@ defaults:
   - override /claims: paper
 
 name: paper
-title: Plausible Patients, Impossible Populations, reproduced
+title: The analyses of “Plausible Patients, Impossible Populations”

@@ -29,5 +29,5 @@ document.addEventListener("click", ({ target }) => {
   dialog.showModal();
 });
 
-// On paper nothing can be opened, so each finding's main table is.
+// On paper nothing can be opened, so each finding's main table is, unless it is long.
 addEventListener("beforeprint", () => document.querySelectorAll("details.main").forEach((table) => (table.open = true)));
