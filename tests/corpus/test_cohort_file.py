@@ -425,3 +425,9 @@ def test_an_object_under_another_instruments_name_is_not_this_ones():
     replies = [json.dumps({"gad7": other, "phq8": row}) for row in CODES.tolist()]
     draws = read(pl.DataFrame({"reply": [*replies, json.dumps({"pcl8": other})]})).draws
     assert draws["total"].to_list() == [*TOTALS, None]
+
+
+def test_a_row_of_totals_is_not_a_model(tmp_path):
+    frame = WIDE.select(pl.lit("m").alias("model"), pl.all())
+    (path := tmp_path / "a.csv").write_text(frame.write_csv() + "Total,,,," + "40," * 7 + "40\n")
+    assert read(path).draws.equals(read(frame).draws)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PEEK = 100  # Rows that help to tell what a column is.
+_STRAY_ROWS = 2
 _WORRYING_LOSS = 0.05  # The share of rows set aside past which the rest may be a biased sample.
 
 
@@ -51,6 +52,7 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
     frame = frame.drop(columns.items)
     people, axes = identify(frame, columns, settings, remarks)
     draws = people.select(pl.lit(MAIN).alias("arm"), pl.all()).hstack([*answers, *companions])
+    draws = _without_strays(draws, remarks)
     occurring = occurring_axes(draws, axes)
     return Corpus(
         draws=draws.drop(axes.keys() - occurring.keys()),
@@ -59,6 +61,18 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
         notes=tuple(remarks.notes),
         caveats=tuple(remarks.caveats),
     )
+
+
+def _without_strays(draws: pl.DataFrame, remarks: Remarks) -> pl.DataFrame:
+    """A row of totals or units would otherwise be reported as a model that never answers."""
+    if not draws["problem"].count():
+        return draws
+    models = draws.group_by("model").agg(rows=pl.len(), invalid=pl.col("problem").count())
+    strays = models.filter(pl.col("rows") <= _STRAY_ROWS, rows=pl.col("invalid"))["model"].sort()
+    if strays.is_empty():
+        return draws
+    remarks.notes.append(f"Not counted as a model, having no valid row: {listing(strays)}.")
+    return draws.filter(~pl.col("model").is_in(strays.to_list()))
 
 
 def _cells(table: Table, columns: Columns, settings: Settings) -> list[pl.Expr]:
