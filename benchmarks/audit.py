@@ -5,6 +5,7 @@ python benchmarks/audit.py [WORD]    # only the cases whose name holds WORD
 
 import sys
 import tempfile
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,10 @@ COHORTS = {
 }
 
 
+def write(name: str, path: Path) -> None:
+    COHORTS[name]().write_csv(path)
+
+
 def main(word: str = "") -> None:
     line = best(IMPORT_LINE, 7)
     print("| Work | Seconds | Import lines | Peak MB |\n|---|--:|--:|--:|")
@@ -64,11 +69,13 @@ def main(word: str = "") -> None:
     print(f"| The import line | {line.wall:.2f} | 1.0 | {line.megabytes:,.0f} |")
     with tempfile.TemporaryDirectory() as scratch:
         path, out = Path(scratch, "cohort.csv"), Path(scratch, "out")
-        for name, build in COHORTS.items():
+        for name in COHORTS:
             if word in name:
-                build().write_csv(path)
+                # In a process of its own, since a child inherits its parent's peak memory.
+                with get_context("spawn").Pool(1) as pool:
+                    pool.apply(write, (name, path))
                 report(f"`audit`, {name}", [*COHORT_AUDIT, "audit", path, "--out", out], 2)
-                if build is grid:
+                if COHORTS[name] is grid:
                     report("The same in Python, unsaved", [sys.executable, "-c", API, path], 2)
         if word in "commands":
             report("`reproduce`", [*COHORT_AUDIT, "reproduce", "--out", out], 2)

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `--help` and `explain` start quickly.
 """
 
+import atexit
 import gc
 import sys
 
@@ -28,8 +29,10 @@ for command in (reproduce, audit, generate, sweep, anchors, explain, verify, set
 
 def main() -> None:
     """Run a command. Exit 0 when done, 1 when the work fell short, 2 on bad input."""
-    # Importing the libraries makes many objects and little garbage, so collect less often.
+    # Importing the libraries makes many objects and little garbage, so collect less often, and
+    # not at all on the way out.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except InputError as error:

@@ -57,7 +57,7 @@ def temperature(tables: Tables) -> Figure | None:
         left.draw(rows, measure, series)
     if rows[0]["survey"] is not None:
         left.rule(rows[0]["survey"], "Two real adults of one cell")
-    left.panel.set(xlabel="Pairs of draws in different bands (%)", xlim=(0, None))
+    left.panel.set(xlabel="Pairs of draws in different bands (%)", xlim=(-3, None))
     right.draw(rows, "change", Series("Change", INK, "o"))
     right.rule(0)
     right.panel.set_xlabel("Change at temperature 0 (pp; 95% interval)")
