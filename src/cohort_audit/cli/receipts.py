@@ -62,7 +62,8 @@ def verify(
     for fault in found.changed[:_MOST_NAMED]:
         tell(fault)
     if found.not_at_hand:
-        names = ", ".join(found.not_at_hand)
+        shown, rest = found.not_at_hand[:3], len(found.not_at_hand[3:])
+        names = ", ".join(shown) + f" and {rest} more" * bool(rest)
         tell(f"Not checked, as they are not here (say where with --inputs): {names}")
     if found.changed:
         tell(f"{len(found.changed)} differ from the receipt; {len(found.intact)} files match it.")

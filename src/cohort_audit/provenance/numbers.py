@@ -67,12 +67,13 @@ def nearest(wanted: str, ids: Sequence[str]) -> list[str]:
 def differences(recorded: pl.DataFrame, again: pl.DataFrame, tolerance: float) -> list[str]:
     """The ids that one list lacks, or whose values differ by more than a relative tolerance."""
     both = recorded.join(again, on="id", how="full", coalesce=True, maintain_order="left_right")
-    same = pl.all_horizontal(
-        (pl.col(end).is_null() & pl.col(f"{end}_right").is_null())
-        | pl.col(end).is_close(pl.col(f"{end}_right"), rel_tol=tolerance, abs_tol=tolerance)
-        for end in ("value", "low", "high")
-    )
-    return [
-        f"{row['id']} is {row['value']} here, and {row['value_right']} when recomputed"
-        for row in both.filter(~same.fill_null(False)).iter_rows(named=True)
-    ]
+    found = []
+    for end in ("value", "low", "high"):
+        ours, theirs = pl.col(end), pl.col(f"{end}_right")
+        close = ours.is_close(theirs, rel_tol=tolerance, abs_tol=tolerance)
+        differing = both.filter(~close.fill_null(ours.eq_missing(theirs)))
+        found += [
+            f"the {end} of {name} is {here} here, and {anew} when recomputed"
+            for name, here, anew in differing.select("id", ours, theirs).rows()
+        ]
+    return found

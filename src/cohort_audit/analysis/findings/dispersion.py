@@ -81,7 +81,7 @@ def _nearest(cases: Pools, controls: Pools) -> Iterator[float]:
     ratio=Measure(
         "SD ratio",
         "The SD of the group's draws over the full grid (divisor n), over its survey SD, with a "
-        "95% bootstrap interval over draws.",
+        "95% Bayesian-bootstrap interval over draws.",
         "ratio",
         "both",
     ),
@@ -97,7 +97,8 @@ def sd_ratio(evidence: Evidence) -> Iterator[Row]:
         for group in evidence.groups:
             if (anchor := evidence.anchor(group)) and anchor.total.sd and (own := group.of(cells)):
                 counts, scale = _histogram(own), anchor.total.sd
-                again = rng.multinomial(own.draws, counts / own.draws, evidence.method.replicates)
+                # Not multinomial weights, whose random stream differs between NumPy versions.
+                again = rng.standard_gamma(counts, (evidence.method.replicates, len(counts)))
                 value = float(_sd(counts, scores))
                 inside = group.of(framed)
                 yield Row(
@@ -105,7 +106,7 @@ def sd_ratio(evidence: Evidence) -> Iterator[Row]:
                     model=model,
                     group=group.level,
                     **evidence.describe(group),
-                    ratio=percentile_interval(value, _sd(again * 1.0, scores)).scaled(1 / scale),
+                    ratio=percentile_interval(value, _sd(again, scores)).scaled(1 / scale),
                     comparable=float(_sd(_histogram(inside), scores)) / scale if inside else None,
                 )
 
@@ -128,5 +129,6 @@ def _histogram(cells: Cells) -> Floats:
 
 
 def _sd(counts: Floats, scores: Floats) -> Floats:
-    n = counts.sum(axis=-1)
-    return np.asarray(np.sqrt(n * (counts @ scores**2) - (counts @ scores) ** 2) / n)
+    shares = counts / counts.sum(axis=-1, keepdims=True)
+    deviations = scores - (shares @ scores)[..., None]
+    return np.asarray(np.sqrt((shares * deviations**2).sum(axis=-1)))
