@@ -65,6 +65,13 @@ def table(
     return declare
 
 
+def supported(found: Table) -> Table:
+    """A table that another is derived from. If it is empty, so is the other, for its reason."""
+    if found.unsupported:
+        raise UnsupportedError(found.unsupported)
+    return found
+
+
 def source_of(row: dict[str, Any]) -> Selection:
     """The lineage of a finished row, for a row that is derived from it."""
     return Selection(row[FILTER], row[COUNT])

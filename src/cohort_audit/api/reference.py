@@ -16,8 +16,8 @@ from cohort_audit.survey.respondents import Respondents, respondents_of
 
 def reference_for(settings: Settings, say: Say = quiet) -> Reference | None:
     """Take the shipped Reference if it was built from these settings; else reduce the microdata."""
-    survey, instrument = settings.reference, settings.instrument
-    if survey is None or not survey.items_of(instrument.name):
+    survey, instrument = _survey_of(settings), settings.instrument
+    if survey is None:
         return None
     if survey.file:
         _require_known_groups(survey, settings)
@@ -58,13 +58,18 @@ def anchors(settings: Settings, where: str | None = None, say: Say = quiet) -> d
 
 
 def require_survey(settings: Settings) -> Survey:
-    survey = settings.reference
-    if survey is None or not survey.items_of(settings.instrument.name):
+    if (survey := _survey_of(settings)) is None:
         raise InputError(
             f"No survey has the {settings.instrument.label}. Choose another instrument, or "
             "describe your own survey under `reference` (see docs/your-survey.md)."
         )
     return survey
+
+
+def _survey_of(settings: Settings) -> Survey | None:
+    """The chosen survey, if it asked the chosen instrument."""
+    survey = settings.reference
+    return survey if survey and survey.items_of(settings.instrument.name) else None
 
 
 def _require_known_groups(survey: Survey, settings: Settings) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from cohort_audit.analysis.cells import Cells, Pools
-from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.analysis.findings.stability import repeated
 from cohort_audit.analysis.inference import kruskal_wallis, mean_of, percentile_interval, ratio
-from cohort_audit.analysis.tables import Row, table
+from cohort_audit.analysis.tables import Row, supported, table
 from cohort_audit.arrays import Floats
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
@@ -117,10 +117,9 @@ def sd_ratio(evidence: Evidence) -> Iterator[Row]:
     ratio=Measure("Mean SD ratio", "The mean of its groups' SD ratios.", "ratio", "both"),
 )
 def sd_index(evidence: Evidence) -> Iterator[Row]:
-    if why := sd_ratio(evidence).unsupported:
-        raise UnsupportedError(why)
+    by_group = supported(sd_ratio(evidence))
     for model, cells in evidence.grid.split("model", pooled=True):
-        ratios = [row["ratio"] for row in sd_ratio(evidence).rows(model=model)]
+        ratios = [row["ratio"] for row in by_group.rows(model=model)]
         yield Row(cells, model=model, ratio=ratio(sum(ratios), len(ratios)))
 
 

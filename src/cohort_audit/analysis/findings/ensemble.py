@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import comb
 
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
-from cohort_audit.analysis.tables import Row, source_of, table
+from cohort_audit.analysis.tables import Row, source_of, supported, table
 from cohort_audit.arrays import Floats
 from cohort_audit.provenance.table import Measure
 
@@ -63,10 +63,9 @@ def ensemble(evidence: Evidence) -> Iterator[Row]:
     for_95=Measure("For 95%", "The smallest that agrees 95% of the time.", "count"),
 )
 def ensemble_size(evidence: Evidence) -> Iterator[Row]:
-    if why := ensemble(evidence).unsupported:
-        raise UnsupportedError(why)
-    for model in ensemble(evidence).frame["model"].unique(maintain_order=True):
-        rows = ensemble(evidence).rows(model=model)
+    agreements = supported(ensemble(evidence))
+    for model in agreements.frame["model"].unique(maintain_order=True):
+        rows = agreements.rows(model=model)
         sizes = {
             f"for_{goal}": next((int(r["size"]) for r in rows if r["agreement"] >= goal), None)
             for goal in (90, 95)

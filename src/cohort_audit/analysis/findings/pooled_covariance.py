@@ -27,7 +27,7 @@ from cohort_audit.analysis.psychometrics.divergence import (
     permuted_distances,
     random_sums,
 )
-from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.analysis.tables import Row, Value, supported, table
 from cohort_audit.analysis.units import resampling_units
 from cohort_audit.arrays import Floats, Ints, divide
 from cohort_audit.provenance.table import Measure
@@ -184,9 +184,11 @@ def covariance_floor(evidence: Evidence) -> Iterator[Row]:
     ),
 )
 def covariance_summary(evidence: Evidence) -> Iterator[Row]:
-    rows = [row for row in pooled_covariance(evidence).rows() if row["matched"] is not None]
+    rows = [
+        row for row in supported(pooled_covariance(evidence)).rows() if row["matched"] is not None
+    ]
     if not rows:
-        raise UnsupportedError(pooled_covariance(evidence).unsupported or "No bands are shared.")
+        raise UnsupportedError("No bands are shared.")
     named = {(contrast.axis, contrast.name): contrast for contrast in evidence.contrasts}
     contrasts = [named[row["axis"], row["contrast"]] for row in rows]
     major = np.array([(c.group, c.baseline) in evidence.axes[c.axis].major for c in contrasts])

@@ -7,7 +7,7 @@ import numpy as np
 from cohort_audit.analysis.evidence import EVERYONE, Contrast, Evidence, UnsupportedError
 from cohort_audit.analysis.findings.anchors import as_percent
 from cohort_audit.analysis.inference import Uncertain, mean_of, ratio
-from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.analysis.tables import Row, Value, supported, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
 
@@ -84,9 +84,9 @@ def full_grid(evidence: Evidence) -> Iterator[Row]:
     slope=Measure("Slope", "Of simulated on real means, through the origin.", "ratio", "both"),
 )
 def inflation(evidence: Evidence) -> Iterator[Row]:
-    rows = [r for r in residual(evidence).rows(model=ALL) if r["axis"] and r["cells"]]
+    rows = [r for r in supported(residual(evidence)).rows(model=ALL) if r["axis"] and r["cells"]]
     if not rows:
-        raise UnsupportedError(residual(evidence).unsupported or "No group has an anchor.")
+        raise UnsupportedError("No group has an anchor.")
     simulated, real = np.array([(row["simulated"], row["survey"]) for row in rows]).T
     positive = (simulated > 0).all() and (real > 0).all()
     yield Row(

@@ -5,8 +5,16 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from cohort_audit.corpus.corpus import ALL
-from cohort_audit.report.figures.dots import REAL, DotPlot, Rows, Tables, by_model, height_for
-from cohort_audit.report.figures.paper import named, standardised_gaps
+from cohort_audit.report.figures.dots import (
+    REAL,
+    DotPlot,
+    Rows,
+    Tables,
+    by_model,
+    height_for,
+    named,
+    standardised_gaps,
+)
 from cohort_audit.report.figures.style import INK, Series, add_legend, new_figure
 
 

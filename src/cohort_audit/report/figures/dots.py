@@ -9,7 +9,15 @@ from matplotlib.axes import Axes
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.numbers import ends
 from cohort_audit.provenance.table import Table
-from cohort_audit.report.figures.style import GREY, INK, PALE, Series, clipped, series_for
+from cohort_audit.report.figures.style import (
+    GREY,
+    INK,
+    PALE,
+    Series,
+    clipped,
+    series_for,
+    short_names,
+)
 
 Rows = list[dict[str, Any]]
 Tables = Mapping[str, Table]
@@ -81,6 +89,17 @@ def model_series(tables: Tables) -> dict[str, Series]:
 def by_model(table: Table, **wanted: str) -> Rows:
     """The rows of single models, leaving out the pooled ones."""
     return [row for row in table.rows(**wanted) if row["model"] != ALL]
+
+
+def standardised_gaps(tables: Tables) -> Rows:
+    """The survey's gaps over the strata of the pooled row, or of the only model."""
+    rows = tables["gaps"].rows(framing=ALL)
+    return [row for row in rows if row["model"] == rows[0]["model"]]
+
+
+def named(rows: Rows) -> Rows:
+    names = short_names(list(dict.fromkeys(row["model"] for row in rows)))
+    return [row | {"name": names[row["model"]]} for row in rows]
 
 
 def height_for(rows: Sequence[object], each: float, margin: float = 1.1) -> float:

@@ -4,8 +4,15 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from cohort_audit.report.figures.dots import POOLED, REAL, DotPlot, Tables, by_model, height_for
-from cohort_audit.report.figures.paper import named
+from cohort_audit.report.figures.dots import (
+    POOLED,
+    REAL,
+    DotPlot,
+    Tables,
+    by_model,
+    height_for,
+    named,
+)
 from cohort_audit.report.figures.style import INK, Series, add_legend, new_figure, series_for
 
 _LARGEST_EXCESSES = 12

@@ -16,6 +16,8 @@ from cohort_audit.report.figures.dots import (
     by_model,
     height_for,
     model_series,
+    named,
+    standardised_gaps,
 )
 from cohort_audit.report.figures.style import (
     GREY,
@@ -25,7 +27,6 @@ from cohort_audit.report.figures.style import (
     clipped,
     new_figure,
     series_for,
-    short_names,
 )
 
 
@@ -65,12 +66,6 @@ def figure2_contrasts(tables: Tables) -> Figure | None:
     return figure
 
 
-def standardised_gaps(tables: Tables) -> Rows:
-    """The survey's gaps over the strata of the pooled row, or of the only model."""
-    rows = tables["gaps"].rows(framing=ALL)
-    return [row for row in rows if row["model"] == rows[0]["model"]]
-
-
 def figure3_gateway_and_flips(tables: Tables) -> Figure | None:
     rates = [row for row in by_model(tables["gateway"]) if row["rate"] is not None]
     parts = [
@@ -88,11 +83,6 @@ def figure3_gateway_and_flips(tables: Tables) -> Figure | None:
         panel.set_xlim(left=0)
         panel.legend(loc="upper left", bbox_to_anchor=(1.01, 1))
     return figure
-
-
-def named(rows: Rows) -> Rows:
-    names = short_names(list(dict.fromkeys(row["model"] for row in rows)))
-    return [row | {"name": names[row["model"]]} for row in rows]
 
 
 def _gateway(panel: Axes, _tables: Tables, rows: Rows) -> None:
