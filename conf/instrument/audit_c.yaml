@@ -1,15 +1,17 @@
-# Bush et al. 1998, Arch Intern Med 158:1789. Each item has its own scale, given in its wording.
+# Bush et al. 1998, Arch Intern Med 158:1789, from the World Health Organization's AUDIT. The wording
+# is that of the US Department of Veterans Affairs' form. Each item has its own scale, given with it.
+# It has no threshold here, because the usual one differs by sex (4 for men and 3 for women).
 name: audit_c
 label: AUDIT-C
-stem: Think about your drinking over the past year.
 items:
   frequency: >-
-    How often you have a drink containing alcohol (0 never, 1 monthly or less, 2 two to four times
-    a month, 3 two or three times a week, 4 four or more times a week)
+    How often did you have a drink containing alcohol in the past year? (0 = Never, 1 = Monthly or
+    less, 2 = Two to four times a month, 3 = Two to three times per week, 4 = Four or more times a
+    week)
   quantity: >-
-    How many drinks you have on a typical day when you drink (0 two or fewer, 1 three or four,
-    2 five or six, 3 seven to nine, 4 ten or more)
+    How many drinks containing alcohol did you have on a typical day when you were drinking in the
+    past year? (0 = 1 or 2, 1 = 3 or 4, 2 = 5 or 6, 3 = 7 to 9, 4 = 10 or more)
   heavy: >-
-    How often you have six or more drinks on one occasion (0 never, 1 less than monthly, 2 monthly,
-    3 weekly, 4 daily or almost daily)
+    How often did you have six or more drinks on one occasion in the past year? (0 = Never,
+    1 = Less than monthly, 2 = Monthly, 3 = Weekly, 4 = Daily or almost daily)
 codes: [0, 1, 2, 3, 4]

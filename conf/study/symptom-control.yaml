@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
-  - override /model: [smollm2-135m, smollm2-360m, smollm2-1.7b]
+  - override /model: [smollm3-3b, granite-3.3-2b, smollm2-360m]
   - override /cohorts: symptoms
 
 name: symptom-control

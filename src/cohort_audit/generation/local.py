@@ -31,6 +31,7 @@ def sample_locally(cells: Sequence[Cell], settings: Settings, ledger: Ledger, me
     setup = {library: version(library) for library in ("torch", "transformers")}
     with _libraries_hushed(settings.threads):
         sampler = _load(name, settings)
+        texts = {cell.id: sampler.text(cell.messages) for cell in cells}
         with Writer(ledger.store, name, setup) as writer:
             for batch in batches(ledger.missing_by_cell(cells)):
                 meter.show(name)
@@ -46,7 +47,7 @@ def sample_locally(cells: Sequence[Cell], settings: Settings, ledger: Ledger, me
                         off_scale=round(answer.off_scale, 4),
                         probabilities=answer.probabilities.round(4).tolist(),
                     )
-                    writer.append(cell, attempt)
+                    writer.append(cell, attempt, texts[cell.id])
                 meter.answered += len(batch)
 
 

@@ -14,6 +14,7 @@ from cohort_audit.study.cohorts import personas
 from cohort_audit.study.instrument import Instrument
 from cohort_audit.study.models import Model
 from cohort_audit.study.prompts import render
+from cohort_audit.study.record import plain
 from cohort_audit.study.settings import Settings
 
 MAX_CELLS = 200_000
@@ -132,7 +133,7 @@ def _conditions(model: Model, settings: Settings) -> list[dict[str, Any]]:
                 "The local sampler takes temperature and top_p, and no other `parameters`. "
                 "Remove them, or serve the model and use --base-url."
             )
-        return [{"model": model.id, "local": asdict(model.local)} | each for each in samplings]
+        return [{"model": model.id, "local": _set(plain(model.local))} | s for s in samplings]
     return [_hosted(model, sampling, settings) for sampling in samplings]
 
 

@@ -14,17 +14,17 @@ class PrefixTree:
     """One flat key-value cache that holds a trie of tokens.
 
     A token's slot in the cache is its node number. A tree-shaped attention mask lets it see only
-    its ancestors, so each sequence gets the hidden states that it would get alone.
+    its ancestors, so each sequence gets the logits that it would get alone.
     """
 
-    def __init__(self, decoder: Any) -> None:
-        self._decoder = decoder
+    def __init__(self, model: Any) -> None:
+        self._model = model
         self._cache = DynamicCache()
         self._nodes: dict[tuple[int, int], int] = {}  # (parent, token) -> node
 
     @torch.inference_mode()
-    def states(self, sequences: Sequence[Sequence[int]]) -> torch.Tensor:
-        """Return the final hidden state of each sequence. Each must end on a new token."""
+    def logits(self, sequences: Sequence[Sequence[int]]) -> torch.Tensor:
+        """Return the next-token logits of each sequence. Each must end on a new token."""
         known = len(self._nodes)
         tokens: list[int] = []
         paths: list[list[int]] = []
@@ -39,17 +39,19 @@ class PrefixTree:
                     paths.append(path.copy())
             ends.append(node - known)
 
-        dtype = self._decoder.dtype
+        dtype = self._model.dtype
         mask = torch.full((len(tokens), len(self._nodes)), torch.finfo(dtype).min, dtype=dtype)
         for row, path in zip(mask, paths, strict=True):
             row[path] = 0
-        hidden: torch.Tensor = self._decoder(
+        # The whole model is called, so that its own scaling or capping of the logits applies.
+        logits: torch.Tensor = self._model(
             input_ids=torch.tensor([tokens]),
             position_ids=torch.tensor([[len(path) - 1 for path in paths]]),
             attention_mask=mask[None, None],
             cache=self._cache,
-        ).last_hidden_state
-        return hidden[0, ends]
+            logits_to_keep=torch.tensor(ends),
+        ).logits
+        return logits[0].float()
 
     def keep_prefix_of(self, sequences: Sequence[Sequence[int]]) -> None:
         """Forget all but the opening tokens that the cache shares with every one of these."""

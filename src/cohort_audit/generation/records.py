@@ -52,6 +52,7 @@ class CellLine(Line, tag="cell", kw_only=True):
     setup: dict[str, str]
     template: str | None = None
     instruments: tuple[str, ...] = ()
+    text: str | None = None  # What a local model read, once its chat template was applied.
 
 
 class Attempt(Line, tag="attempt", kw_only=True):

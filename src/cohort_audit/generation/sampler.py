@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from cohort_audit.arrays import Floats
 from cohort_audit.errors import InputError
+from cohort_audit.generation.chat_template import template_arguments
 from cohort_audit.generation.prefix_tree import PrefixTree
 from cohort_audit.study.instrument import Instrument
 from cohort_audit.study.models import LocalWeights
@@ -47,18 +48,24 @@ class Sampler:
         self.model: Any = AutoModelForCausalLM.from_pretrained(
             model_id, revision=weights.revision, dtype=getattr(torch, weights.dtype)
         )
+        if weights.dtype == "float32" and torch.backends.mkldnn.is_available():
+            _multiply_with_onednn(self.model)
+        self._template = template_arguments(self.tokenizer.get_chat_template(), weights)
         self._instrument = instrument
         self._opening = f'{{"{instrument.name}":['
         *self.code_tokens, self.comma = self._single_tokens([*map(str, instrument.codes), ","])
         self._require_plain_decoder()
-        self._tree = self._new_tree()
+        self._tree = PrefixTree(self.model)
+
+    def text(self, messages: Messages) -> str:
+        """All that the model reads, up to where the first code goes."""
+        chat: str = self.tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=True, **self._template
+        )
+        return chat + self._opening
 
     def prompt(self, messages: Messages) -> list[int]:
-        """Tokenise the chat, up to where the first code goes."""
-        chat = self.tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True
-        )
-        return self._encode(chat + self._opening)
+        return self._encode(self.text(messages))
 
     @torch.inference_mode()
     def sample(self, asks: Sequence[Ask]) -> list[Answer]:
@@ -89,23 +96,20 @@ class Sampler:
             for answer, mass in zip(codes, np.exp(np.stack(steps, axis=1)), strict=True)
         ]
 
-    def _new_tree(self) -> PrefixTree:
-        return PrefixTree(self.model.get_decoder())
-
     def _code_log_probabilities(self, sequences: list[list[int]]) -> Floats:
         rows: dict[tuple[int, ...], int] = {}
         row_of = [rows.setdefault(tuple(sequence), len(rows)) for sequence in sequences]
-        logits = self.model.get_output_embeddings()(self._tree.states(list(rows))).float()
+        logits = self._tree.logits(list(rows))
         return np.asarray(logits.log_softmax(-1)[:, self.code_tokens].double())[row_of]
 
     @torch.inference_mode()
     def _require_plain_decoder(self) -> None:
-        """Some architectures rescale their logits or keep a state that a tree mask cannot split."""
+        """Some architectures keep a state that a tree mask cannot split."""
         opening = self._encode(self._opening)
         branches = [[*opening, token, self.comma] for token in self.code_tokens[:2]]
-        tree = self._new_tree()
-        tree.states([opening])
-        ours = self.model.get_output_embeddings()(tree.states(branches)).float().softmax(-1)
+        tree = PrefixTree(self.model)
+        tree.logits([opening])
+        ours = tree.logits(branches).softmax(-1)
         theirs = self.model(torch.tensor(branches)).logits[:, -1].float().softmax(-1)
         if (ours - theirs).abs().sum(-1).max() > _AGREEMENT[self.model.dtype]:
             raise InputError(
@@ -132,6 +136,14 @@ class Sampler:
 
     def _encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
+
+
+def _multiply_with_onednn(model: torch.nn.Module) -> None:
+    """PyTorch's default float32 product reaches half of oneDNN's speed on AMD processors."""
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.register_forward_pre_hook(lambda _, inputs: inputs[0].to_mkldnn())
+            layer.register_forward_hook(lambda _, __, output: output.to_dense())
 
 
 def choose(

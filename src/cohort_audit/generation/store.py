@@ -116,17 +116,17 @@ class Writer:
             with suppress(OSError):  # With no room for a second copy, the plain file serves.
                 _compress(self._path)
 
-    def append(self, cell: Cell, attempt: Attempt) -> None:
+    def append(self, cell: Cell, attempt: Attempt, text: str | None = None) -> None:
         """Hand one attempt to the operating system, after which a kill cannot lose it."""
-        text = msgspec.json.encode(attempt) + b"\n"
+        lines = msgspec.json.encode(attempt) + b"\n"
         with self._lock:
             if self._failure:  # Writing on would bury a torn line in the middle of the file.
                 raise self._failure
             if cell.id not in self._described:
-                text = msgspec.json.encode(self._describe(cell)) + b"\n" + text
+                lines = msgspec.json.encode(self._describe(cell, text)) + b"\n" + lines
             try:
-                while text:
-                    text = text[self._file.write(text) :]
+                while lines:
+                    lines = lines[self._file.write(lines) :]
                 self._described.add(cell.id)
             except OSError as error:
                 self._failure = OSError(error.errno, error.strerror, str(self._path))
@@ -139,7 +139,7 @@ class Writer:
         self._synced = time.monotonic()
         os.fsync(self._file.fileno())
 
-    def _describe(self, cell: Cell) -> CellLine:
+    def _describe(self, cell: Cell, text: str | None) -> CellLine:
         return CellLine(
             format=FORMAT,
             cell=cell.id,
@@ -151,6 +151,7 @@ class Writer:
             setup=self._setup,
             template=cell.template,
             instruments=cell.instruments,
+            text=text,
         )
 
 

@@ -1,5 +1,6 @@
 """Which model answers, who serves it, and how it decodes."""
 
+import datetime
 import re
 from typing import Literal
 
@@ -10,10 +11,13 @@ from cohort_audit.study.record import record
 
 @record
 class LocalWeights:
-    """An open model that runs on this machine."""
+    """An open model that runs on this machine, and what its chat template is told."""
 
     revision: str = "main"
     dtype: Literal["float32", "bfloat16"] = "float32"
+    # Null tells the template nothing.
+    date: datetime.date | None = datetime.date(2026, 1, 1)  # It stands in for today's date.
+    thinking: Literal[False] | None = False  # The reply's first tokens are forced, so none can.
 
 
 @record

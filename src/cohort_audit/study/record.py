@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import is_dataclass
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, cast, dataclass_transform
@@ -59,6 +60,8 @@ def plain(block: Any) -> Any:
     match block:
         case Path():
             return shareable(block)
+        case date():
+            return block.isoformat()
         case dict():
             return {key: plain(value) for key, value in block.items()}
         case tuple() | list():
