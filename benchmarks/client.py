@@ -37,7 +37,7 @@ RESPONSE = f"{HEAD}\r\n\r\n{BODY}".encode()
 PROMPTS = """
 import json, sys
 from cohort_audit.generation.plan import plan
-from cohort_audit.study.multirun import compose_experiment
+from cohort_audit.settings.multirun import compose_experiment
 cells = plan(compose_experiment(["model=mock"]))["mock"]
 with open(sys.argv[1], "w") as file:
     file.writelines(json.dumps({"input": cell.messages}) + "\\n" for cell in cells)

@@ -23,9 +23,9 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from cohort_audit.analysis.checks.structure import bootstrap, solve
-from cohort_audit.analysis.inference import resampling_weights
-from cohort_audit.analysis.psychometrics.indicators import pair_tables
-from cohort_audit.study.compose import compose
+from cohort_audit.settings.compose import compose
+from cohort_audit.stats.psychometrics.indicators import pair_tables
+from cohort_audit.stats.resampling import resampling_weights
 from cohort_audit.survey.estimates import mean
 from cohort_audit.survey.microdata import read_microdata
 from cohort_audit.survey.respondents import Respondents, respondents_of

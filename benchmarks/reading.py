@@ -70,8 +70,8 @@ def measure(reader: str, path: Path) -> None:
     if reader == "pandas":
         from pandas import read_csv as read
     else:
-        from cohort_audit.corpus.cohort_file import read_cohort
-        from cohort_audit.study.compose import compose
+        from cohort_audit.corpus.userfile.cohort_file import read_cohort
+        from cohort_audit.settings.compose import compose
 
         settings = compose()
 

@@ -15,7 +15,7 @@ import torch
 from cohort_audit.generation.local import ask, batches
 from cohort_audit.generation.plan import Cell, plan
 from cohort_audit.generation.sampler import Sampler
-from cohort_audit.study.multirun import compose_experiment
+from cohort_audit.settings.multirun import compose_experiment
 
 DRAWS = 30
 

@@ -16,13 +16,13 @@ from process import COHORT_AUDIT, IMPORT_LINE, Usage, best
 from cohort_audit.generation.plan import plan
 from cohort_audit.generation.records import FORMAT, HostedAttempt, Outcome
 from cohort_audit.generation.store import Writer
-from cohort_audit.study.multirun import compose_experiment
+from cohort_audit.settings.multirun import compose_experiment
 
 READ = """
 import sys
 from pathlib import Path
 from cohort_audit.corpus.generations import read_store
-from cohort_audit.study.compose import compose
+from cohort_audit.settings.compose import compose
 read_store(Path(sys.argv[1]), compose())
 """
 

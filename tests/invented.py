@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from cohort_audit.analysis.evidence import Evidence
-from cohort_audit.api.reference import reference_for
-from cohort_audit.corpus.cohort_file import read_cohort
-from cohort_audit.study.compose import compose
+from cohort_audit.corpus.userfile.cohort_file import read_cohort
+from cohort_audit.settings.compose import compose
+from cohort_audit.survey.lookup import reference_for
 
 GRID = {
     "race": ["white", "black", "asian", "hispanic"],
@@ -63,7 +63,7 @@ def like_people(frame, seed=0):
     """Answers with the distribution of totals of each row's survey cell, and real patterns."""
     rng, survey, patterns = (
         np.random.default_rng(seed),
-        nhanes().strata(list(GRID)),
+        nhanes().cells_of(list(GRID)),
         nhanes().patterns,
     )
     shares = survey.histogram / survey.histogram.sum(axis=1, keepdims=True)

@@ -23,9 +23,9 @@ from invented import (
 from cohort_audit.analysis.checks import coherence, gaps, level, precision, screening, structure
 from cohort_audit.analysis.checks.coherence import norms
 from cohort_audit.analysis.checks.gaps import Gap
-from cohort_audit.analysis.inference import Uncertain
-from cohort_audit.analysis.verdicts import verdicts
-from cohort_audit.api.controls import control_rates
+from cohort_audit.analysis.checks.verdicts import verdicts
+from cohort_audit.controls.study import control_rates
+from cohort_audit.stats.intervals import Estimate
 
 ONE = ("clinical",)
 
@@ -44,7 +44,7 @@ def test_90_percent_intervals_cover_when_the_cohort_is_the_survey():
     # of an interval is slack: coverage may exceed 90% but not fall short of it.
     models = [f"m{n}" for n in range(150)]
     evidence = evidence_of(like_people(design(30, models, ("unnamed",))), *QUICK)
-    survey = nhanes().strata(list(GRID))
+    survey = nhanes().cells_of(list(GRID))
     own = [survey.position[cell] for cell in survey.cells if cell[0] != "other"]
     shares = survey.histogram[own] / survey.histogram[own].sum(axis=1, keepdims=True)
     error = np.sqrt(np.mean(shares @ np.arange(25) ** 2 - (shares @ np.arange(25)) ** 2) / 30)
@@ -74,14 +74,14 @@ def test_the_structure_bootstrap_covers_the_lowest_loading():
 
 def test_fiellers_interval_covers_a_ratio_of_two_noisy_gaps():
     draws = np.random.default_rng(1).normal([2.4, 0.8], [0.3, 0.15], (1500, 2))
-    found = [Gap(Uncertain(g, 0.3, 1e6), Uncertain(G, 0.15, 1e6)).interval(0.05) for g, G in draws]
+    found = [Gap(Estimate(g, 0.3, 1e6), Estimate(G, 0.15, 1e6)).interval(0.05) for g, G in draws]
     assert np.mean([low <= 3 <= high for _, low, high in found]) == pytest.approx(0.9, abs=0.025)
 
 
 @given(st.floats(-5, 5), st.floats(0.01, 1), st.floats(-2, 2), st.floats(0.01, 1))
 def test_a_gap_is_rejected_exactly_when_every_ratio_in_the_band_is(g, se, real, real_se):
     gap, ratios = (
-        Gap(Uncertain(g, se, 50), Uncertain(real, real_se, 50)),
+        Gap(Estimate(g, se, 50), Estimate(real, real_se, 50)),
         np.linspace(0.75, 1.25, 2001),
     )
     critical = (gap.simulated - gap.survey).critical(0.01)

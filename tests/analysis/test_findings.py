@@ -10,19 +10,16 @@ import statsmodels.formula.api as smf
 from invented import GRID, ITEMS, QUICK, binomial, design, evidence_of, like_people, nhanes
 from scipy import stats
 
-from cohort_audit.analysis.findings import (
+from cohort_audit.analysis.describe import (
     additivity,
-    blind_spots,
-    contrasts,
     covariance,
     framing,
     gateway,
-    interactions,
-    pooled_covariance,
-    residuals,
     shape,
     stability,
 )
+from cohort_audit.analysis.describe import unanchored as blind_spots
+from cohort_audit.paper import contrasts, interactions, pooled_covariance, residuals
 
 FULL = GRID | {"race": [*GRID["race"], "multiracial"], "gender": ["men", "women", "trans_women"]}
 TOTAL = pl.sum_horizontal(ITEMS)

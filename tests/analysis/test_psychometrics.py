@@ -11,13 +11,13 @@ from scipy import optimize, special, stats
 from scipy.sparse import csr_array
 from statsmodels.multivariate.factor import Factor
 
-from cohort_audit.analysis.findings.ensemble import agreement
-from cohort_audit.analysis.psychometrics import divergence
-from cohort_audit.analysis.psychometrics.correlation import as_matrix, pearson, polychoric
-from cohort_audit.analysis.psychometrics.factor import least_squares, maximum_likelihood, misses
-from cohort_audit.analysis.psychometrics.gateway_nulls import independent_items, shuffled_items
-from cohort_audit.analysis.psychometrics.graded import GradedModel, fit_graded, person_fit
-from cohort_audit.analysis.psychometrics.indicators import item_moments, pair_tables
+from cohort_audit.analysis.describe.ensemble import agreement
+from cohort_audit.stats.psychometrics import divergence
+from cohort_audit.stats.psychometrics.correlation import as_matrix, pearson, polychoric
+from cohort_audit.stats.psychometrics.factor import least_squares, maximum_likelihood, misses
+from cohort_audit.stats.psychometrics.gateway_nulls import independent_items, shuffled_items
+from cohort_audit.stats.psychometrics.graded import GradedModel, fit_graded, person_fit
+from cohort_audit.stats.psychometrics.indicators import item_moments, pair_tables
 
 LOADINGS = np.array([0.8, 0.85, 0.6, 0.7, 0.5, 0.75, 0.65, 0.55])
 MODEL = GradedModel(

@@ -9,9 +9,9 @@ from invented import GRID, ITEMS, QUICK, binomial, design, evidence_of, like_peo
 
 import cohort_audit
 from cohort_audit.analysis.checks import gaps, level, screening
-from cohort_audit.analysis.verdicts import verdicts
-from cohort_audit.api.reference import respondents_for
-from cohort_audit.study.compose import compose
+from cohort_audit.analysis.checks.verdicts import verdicts
+from cohort_audit.settings.compose import compose
+from cohort_audit.survey.lookup import respondents_for
 from cohort_audit.survey.reduce import build_reference
 
 

@@ -13,12 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
-from cohort_audit.corpus import patients
-from cohort_audit.corpus.cohort_file import read_cohort
+from cohort_audit.corpus.userfile import patients
+from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.errors import InputError
-from cohort_audit.study.compose import compose
-from cohort_audit.study.layout import Layout
-from cohort_audit.study.record import validate
+from cohort_audit.settings.compose import compose
+from cohort_audit.settings.record import validate
+from cohort_audit.settings.userfile import Layout
 
 DEFAULTS = compose()
 PHQ8 = DEFAULTS.instrument

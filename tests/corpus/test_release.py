@@ -7,10 +7,10 @@ import pytest
 from invented_release import CONTROL, CORPUS
 
 from cohort_audit.corpus.corpus import BASELINE, GREEDY, MAIN
-from cohort_audit.corpus.release import read_release
 from cohort_audit.errors import InputError
+from cohort_audit.paper.release import read_release
 from cohort_audit.provenance.files import MIRROR
-from cohort_audit.study.compose import compose
+from cohort_audit.settings.compose import compose
 
 ITEMS = [f"item_{n}" for n in range(1, 9)]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cohort_audit.corpus.replies import MAX_REPLY_CHARACTERS, Unreadable, parse_reply, read_code
 from cohort_audit.corpus.scoring import occurring_axes, score_replies
-from cohort_audit.study.compose import compose
+from cohort_audit.settings.compose import compose
 
 SETTINGS = compose()
 PHQ8 = SETTINGS.instrument

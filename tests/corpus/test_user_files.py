@@ -5,12 +5,12 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
-from cohort_audit.corpus.cohort_file import read_cohort
+from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.errors import InputError
-from cohort_audit.study.compose import compose
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.layout import Layout
-from cohort_audit.study.record import validate
+from cohort_audit.settings.compose import compose
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.record import validate
+from cohort_audit.settings.userfile import Layout
 
 
 def scale(items, top, **more):

@@ -10,10 +10,10 @@ from html import unescape
 import polars as pl
 import pytest
 
+from cohort_audit.bundled import RECEIPTS
 from cohort_audit.provenance.explain import Lineage
 from cohort_audit.provenance.numbers import SCHEMA, differences
 from cohort_audit.provenance.receipt import read_receipt
-from cohort_audit.study.bundled import RECEIPTS
 
 pytestmark = pytest.mark.xdist_group("bundled")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cohort_audit.study.compose import compose
+from cohort_audit.settings.compose import compose
 
 ROOT = Path(__file__).parents[2]
 needs_dvc = pytest.mark.skipif(not find_spec("dvc"), reason="needs the `dvc` extra")

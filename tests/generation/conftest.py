@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from cohort_audit.api.generate import collect
 from cohort_audit.cli import app
 from cohort_audit.generation.experiment import Experiment
-from cohort_audit.study.multirun import compose_experiment
+from cohort_audit.settings.multirun import compose_experiment
 
 
 @cache

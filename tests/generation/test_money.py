@@ -5,8 +5,8 @@ from generation.chat_server import ANSWER, Reply, completion, error, invented
 
 from cohort_audit.corpus.generations import read_store
 from cohort_audit.errors import InputError
-from cohort_audit.study.models import Price
-from cohort_audit.study.multirun import compose_experiment
+from cohort_audit.settings.models import Price
+from cohort_audit.settings.multirun import compose_experiment
 
 DOLLAR = Reply(completion(usage={"cost": 1}))
 AGES = "cohorts.grid={gender:[men,women],age:[age_18_29,age_65_up]}"

@@ -5,7 +5,7 @@ import pytest
 from cohort_audit.api.generate import generate
 from cohort_audit.errors import InputError
 from cohort_audit.generation.plan import plan
-from cohort_audit.study.multirun import compose_experiment
+from cohort_audit.settings.multirun import compose_experiment
 
 
 def cells(*overrides):

@@ -8,11 +8,11 @@ import pytest
 from generation.chat_server import TINY, ChatServer, Reply, completion, error, served_by
 
 from cohort_audit.api.generate import generate
+from cohort_audit.bundled import CONF
 from cohort_audit.errors import InputError
 from cohort_audit.generation.endpoint import endpoint
 from cohort_audit.generation.experiment import Experiment
-from cohort_audit.study.bundled import CONF
-from cohort_audit.study.models import Model, Price, Provider
+from cohort_audit.settings.models import Model, Price, Provider
 
 KEY = "sk-invented-0123456789"
 PROVIDERS = sorted(path.stem for path in (CONF / "provider").iterdir())

@@ -15,11 +15,11 @@ from cohort_audit.generation import local  # noqa: E402
 from cohort_audit.generation.experiment import Experiment  # noqa: E402
 from cohort_audit.generation.plan import plan  # noqa: E402
 from cohort_audit.generation.sampler import Sampler, choose  # noqa: E402
-from cohort_audit.study.models import LocalWeights, Model  # noqa: E402
-from cohort_audit.study.multirun import compose_experiment  # noqa: E402
+from cohort_audit.settings.models import LocalWeights, Model  # noqa: E402
+from cohort_audit.settings.multirun import compose_experiment  # noqa: E402
 
 pytestmark = [pytest.mark.downloads_model, pytest.mark.xdist_group("sampler")]
-from cohort_audit.study.prompts import Framing  # noqa: E402
+from cohort_audit.settings.personas import Framing  # noqa: E402
 
 NAME = "smollm2-135m"
 # Float32 sums taken in another order. The largest difference seen is about 5e-6.

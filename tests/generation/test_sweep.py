@@ -10,7 +10,7 @@ from hydra.core.hydra_config import HydraConfig
 
 from cohort_audit.api.sweep import sweep
 from cohort_audit.errors import InputError
-from cohort_audit.study.multirun import expand, launch
+from cohort_audit.settings.multirun import expand, launch
 
 
 def test_listed_values_are_crossed_with_the_users_own_configs(tmp_path):

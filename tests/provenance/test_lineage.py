@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 from invented import QUICK, design, like_people
 
+from cohort_audit.bundled import RECEIPTS
 from cohort_audit.provenance.explain import Lineage
-from cohort_audit.study.bundled import RECEIPTS
 
 pytestmark = pytest.mark.xdist_group("bundled")
 
@@ -128,7 +128,7 @@ def test_a_users_results_recompute_and_their_file_is_checked(cli, tmp_path, monk
     assert cli("audit", "mine.csv", *QUICK, "formats=[]")[0] == 0
     assert cli("verify", "results/mine", "--recompute")[0] == 0
     with monkeypatch.context() as patch:
-        patch.setattr("cohort_audit.analysis.findings.pooled_covariance._MATCHINGS", 50)
+        patch.setattr("cohort_audit.paper.pooled_covariance._MATCHINGS", 50)
         status, printed = cli("verify", "results/mine", "--recompute")
     assert (status, "pooled_covariance." in printed) == (1, True)
     flip_a_byte(tmp_path / "mine.csv")

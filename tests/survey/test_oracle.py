@@ -10,14 +10,14 @@ import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
-from cohort_audit.analysis.psychometrics.correlation import as_matrix, pearson, polychoric
-from cohort_audit.analysis.psychometrics.factor import least_squares, maximum_likelihood
-from cohort_audit.analysis.psychometrics.indicators import item_moments, pair_tables
-from cohort_audit.api.reference import reference_for, write_reference
-from cohort_audit.study.bundled import RECEIPTS
-from cohort_audit.study.compose import compose
+from cohort_audit.bundled import RECEIPTS
+from cohort_audit.settings.compose import compose
+from cohort_audit.stats.psychometrics.correlation import as_matrix, pearson, polychoric
+from cohort_audit.stats.psychometrics.factor import least_squares, maximum_likelihood
+from cohort_audit.stats.psychometrics.indicators import item_moments, pair_tables
 from cohort_audit.survey.design import linearise
 from cohort_audit.survey.estimates import anchor, distribution
+from cohort_audit.survey.lookup import reference_for, write_reference
 from cohort_audit.survey.microdata import read_microdata
 from cohort_audit.survey.respondents import respondents_of
 
@@ -145,7 +145,7 @@ def test_correlations_and_loadings(people, oracle):
 
 
 def test_the_shipped_reference_gives_the_oracles_cells_without_microdata(oracle):
-    strata = reference_for(SETTINGS).strata(["race", "gender", "income", "relationship"])
+    strata = reference_for(SETTINGS).cells_of(["race", "gender", "income", "relationship"])
     means, scores = strata.means
     errors = reference_for(SETTINGS).design.standard_error(scores)
     for row in oracle("cells").filter(window="2005-2018").to_dicts():

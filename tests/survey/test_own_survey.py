@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 
-from cohort_audit.api.reference import reference_for
 from cohort_audit.errors import InputError
-from cohort_audit.study.compose import compose
+from cohort_audit.settings.compose import compose
 from cohort_audit.survey.design import Design, linearise
+from cohort_audit.survey.lookup import reference_for
 
 ITEMS = ["q1", "q2"]
 
@@ -50,7 +50,7 @@ def test_clustered_errors_equal_the_sandwich_estimator(reduce):
 
 def test_a_planted_gap_is_recovered_from_random_groups_of_a_weight_only_survey(reduce):
     reference = reduce(survey(20_000), weight="w")
-    means, scores = reference.strata(["gender"]).means
+    means, scores = reference.cells_of(["gender"]).means
     assert len(reference.design.strata) == 400
     assert means[1] - means[0] == pytest.approx(0.9, abs=0.04)
     exact = [anchor.total.se for anchor in reference.anchors["gender"].values()]

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohort_audit.analysis.cells import Pools
-from cohort_audit.analysis.inference import Uncertain
-from cohort_audit.arrays import Floats, Ints, Mask, divide, sum_by
+from cohort_audit.analysis.selection import Partition
+from cohort_audit.stats.arrays import Floats, Ints, Mask, divide, sum_by
+from cohort_audit.stats.intervals import Estimate
 
 
 @dataclass(frozen=True)
@@ -23,42 +23,45 @@ class Means:
     inverse_n: Floats  # The variance that a score of variance 1 would give.
     drift: Floats  # What its mix of other traits would add to real adults' mean.
 
-    def combine(self, coefficients: Floats) -> Uncertain:
+    def combine(self, coefficients: Floats) -> Estimate:
         """A linear combination, less its drift. Half of that correction is counted as error."""
         drift = coefficients @ self.drift
         variance = coefficients**2 @ self.variance + (drift / 2) ** 2
         wobble = coefficients**4 @ self.wobble
         df = variance**2 / wobble if wobble > 0 else np.inf
         value = coefficients @ self.value - drift
-        return Uncertain(float(value), float(np.sqrt(variance)), float(df))
+        return Estimate(float(value), float(np.sqrt(variance)), float(df))
 
     def take(self, rows: Ints | Mask) -> "Means":
         return Means(*(column[rows] for column in vars(self).values()))
 
 
-def of_draws(strata: Pools, axes: tuple[str, ...], scores: Floats, drift: Floats) -> Means:
+def of_draws(strata: Partition, axes: tuple[str, ...], scores: Floats, drift: Floats) -> Means:
     """Give each model and framing equal weight, and each draw equal weight within them."""
-    each, blocks = strata.cells.each(), strata.cells.pool(*axes, "model", "framing")
+    entries, blocks = (
+        strata.selection.entries(),
+        strata.selection.group_by(*axes, "model", "framing"),
+    )
     blocks_in_stratum = np.bincount(strata.member[blocks.first])
-    share = each.n / blocks.n[blocks.member] / blocks_in_stratum[strata.member]
-    overall = strata.cells.pool().variance_of(scores)[0]
-    variance, df = _borrowing(each.variance_of(scores), each.n, overall)
-    parts = share**2 * variance / each.n
+    share = entries.n / blocks.n[blocks.member] / blocks_in_stratum[strata.member]
+    overall = strata.selection.group_by().variance_of(scores)[0]
+    variance, df = _borrowing(entries.variance_of(scores), entries.n, overall)
+    parts = share**2 * variance / entries.n
     return Means(
-        value=strata.sum(share * each.mean_of(scores)),
+        value=strata.sum(share * entries.mean_of(scores)),
         variance=strata.sum(parts),
         wobble=strata.sum(parts**2 / df),
-        inverse_n=strata.sum(share**2 / each.n),
+        inverse_n=strata.sum(share**2 / entries.n),
         drift=strata.sum(share * drift),
     )
 
 
-def of_patients(strata: Pools, _axes: tuple[str, ...], scores: Floats, drift: Floats) -> Means:
+def of_patients(strata: Partition, _axes: tuple[str, ...], scores: Floats, drift: Floats) -> Means:
     """Give each patient equal weight, however many draws and framings they have."""
-    personas = strata.cells.pool("persona")
+    personas = strata.selection.group_by("persona")
     stratum, values = strata.member[personas.first], personas.mean_of(scores)
     # Each draw of a pooled persona is a patient of its own.
-    count = np.where(strata.cells.pooled[personas.first], personas.n, 1)
+    count = np.where(strata.selection.distinct[personas.first], personas.n, 1)
     within = np.nan_to_num(personas.variance_of(scores)) * (count - 1)
 
     def total(by_persona: Floats) -> Floats:

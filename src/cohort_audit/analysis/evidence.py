@@ -9,14 +9,14 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 import numpy as np
 import polars as pl
 
-from cohort_audit.analysis.cells import Cells
+from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tally import tally
-from cohort_audit.arrays import Floats
 from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED, Corpus
 from cohort_audit.errors import InputError
-from cohort_audit.study.cohorts import Axis
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.method import Comparison, Method
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.method import Method, OtherSurvey
+from cohort_audit.settings.personas import Axis
+from cohort_audit.stats.arrays import Floats
 from cohort_audit.survey.estimates import Anchor
 from cohort_audit.survey.reference import Reference
 
@@ -37,8 +37,8 @@ class Group:
     axis: str | None
     level: str
 
-    def of(self, cells: Cells) -> Cells:
-        return cells.where(self.axis, self.level) if self.axis else cells
+    def of(self, selection: Selection) -> Selection:
+        return selection.where(self.axis, self.level) if self.axis else selection
 
 
 EVERYONE = Group(None, ALL)
@@ -60,11 +60,11 @@ class Contrast:
     def groups(self) -> tuple[Group, Group]:
         return Group(self.axis, self.group), Group(self.axis, self.baseline)
 
-    def sides(self, cells: Cells) -> tuple[Cells, Cells]:
-        return cells.where(self.axis, self.group), cells.where(self.axis, self.baseline)
+    def sides(self, selection: Selection) -> tuple[Selection, Selection]:
+        return selection.where(self.axis, self.group), selection.where(self.axis, self.baseline)
 
-    def of(self, cells: Cells) -> Cells:
-        return cells.where(self.axis, self.group, self.baseline)
+    def of(self, selection: Selection) -> Selection:
+        return selection.where(self.axis, self.group, self.baseline)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Evidence:
     reference: Reference | None
     method: Method
     seed: int
-    comparison: Comparison | None = None
+    comparison: OtherSurvey | None = None
     memo: dict[object, Any] = field(default_factory=dict)
 
     @property
@@ -89,31 +89,26 @@ class Evidence:
         return "total IS NOT NULL" if self.method.out_of_range == "clip" else "problem IS NULL"
 
     @cached_property
-    def every_arm(self) -> Cells:
+    def every_arm(self) -> Selection:
         draws = self.corpus.draws.drop("reply", "prompt", strict=False)
         usable = draws.filter(pl.sql_expr(self.usable))
-        if not (usable["arm"] == MAIN).any():
-            causes = draws["problem"].drop_nulls().cast(pl.String).mode().sort()
-            raise InputError(
-                f"None of the {draws.height:,} rows is a valid {self.instrument.label} answer"
-                + (f"; the commonest cause is: {causes[0]}." if causes.len() else ".")
-                + " Check the instrument and its coding."
-            )
         counts = tally(usable, self.instrument, {k: list(a.levels) for k, a in self.axes.items()})
-        return Cells(counts, np.arange(len(counts.totals)), (self.usable,))
+        return Selection(counts, np.arange(len(counts.totals)), (self.usable,))
 
     @cached_property
-    def grid(self) -> Cells:
+    def grid(self) -> Selection:
         """Every persona of the main arm."""
         return self.every_arm.where("arm", MAIN)
 
     @cached_property
-    def frame(self) -> Cells:
+    def comparable(self) -> Selection:
         """The personas that may be compared with the survey."""
-        cells = self.grid
+        selection = self.grid
         for name, axis in self.axes.items():
-            cells = cells.without(name, *(k for k, v in axis.levels.items() if not v.in_frame))
-        return cells
+            selection = selection.without(
+                name, *(k for k, v in axis.levels.items() if not v.in_frame)
+            )
+        return selection
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -157,10 +152,10 @@ class Evidence:
         stated = group.axis and self.axes[group.axis].levels[group.level].no_anchor
         return stated or "The survey has no such group."
 
-    def slices(self, cells: Cells) -> Iterator[tuple[str, str, Cells]]:
+    def slices(self, selection: Selection) -> Iterator[tuple[str, str, Selection]]:
         """Yield each model overall, then under each named framing, even where it has no cells."""
         for model, framings in self._asked.items():
-            own = cells.where("model", model)
+            own = selection.where("model", model)
             for framing in [ALL, *(name for name in framings if name != UNNAMED)]:
                 yield model, framing, own.where("framing", framing)
 
@@ -172,20 +167,30 @@ class Evidence:
             asked.setdefault(model, []).append(framing)
         return asked
 
-    def rng(self, cells: Cells, purpose: str = "") -> np.random.Generator:
+    def rng(self, selection: Selection, purpose: str = "") -> np.random.Generator:
         """A generator that depends on the seed and these cells' labels, not on other models."""
-        labels = str([purpose, cells.values("model"), cells.values("framing")])
+        labels = str([purpose, selection.values("model"), selection.values("framing")])
         return np.random.default_rng([self.seed, zlib.crc32(labels.encode())])
+
+    def require_usable_draws(self) -> None:
+        draws = self.corpus.draws
+        if not draws.select((pl.sql_expr(self.usable) & (pl.col("arm") == MAIN)).any()).item():
+            causes = draws["problem"].drop_nulls().cast(pl.String).mode().sort()
+            raise InputError(
+                f"None of the {draws.height:,} rows is a valid {self.instrument.label} answer"
+                + (f"; the commonest cause is: {causes[0]}." if causes.len() else ".")
+                + " Check the instrument and its coding."
+            )
 
     def require_reference(self) -> Reference:
         if self.reference is None:
             raise UnsupportedError(f"There is no survey reference for the {self.instrument.label}.")
         return self.reference
 
-    def require_frame(self) -> Cells:
-        if not self.frame:
+    def require_comparable(self) -> Selection:
+        if not self.comparable:
             raise UnsupportedError("No persona has a counterpart in the survey.")
-        return self.frame
+        return self.comparable
 
     def require_items(self, at_least: int = 2) -> None:
         if not len(self.grid.tally.patterns):

@@ -9,11 +9,12 @@ import polars as pl
 
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
 from cohort_audit.provenance.numbers import row_ids
-from cohort_audit.provenance.table import COUNT, FILTER, ID, REASON, Estimate, Measure, Table
+from cohort_audit.provenance.table import COUNT, FILTER, ID, REASON, Measure, Table
 from cohort_audit.provenance.tidy import rounded
+from cohort_audit.stats.intervals import Interval
 
 Analysis = Callable[[Evidence], Table]
-Value = float | np.floating[Any] | Estimate | str | None
+Value = float | np.floating[Any] | Interval | str | None
 
 
 class Source(Protocol):
@@ -26,7 +27,7 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True)
-class Selection:
+class DrawFilter:
     """Draws that are not whole cells of usable answers."""
 
     sql: str
@@ -72,15 +73,15 @@ def supported(found: Table) -> Table:
     return found
 
 
-def source_of(row: dict[str, Any]) -> Selection:
+def source_of(row: dict[str, Any]) -> DrawFilter:
     """The lineage of a finished row, for a row that is derived from it."""
-    return Selection(row[FILTER], row[COUNT])
+    return DrawFilter(row[FILTER], row[COUNT])
 
 
 def _record(row: Row, measures: dict[str, Measure]) -> dict[str, Any]:
     record: dict[str, Any] = {}
     for name, value in row.values.items():
-        if isinstance(value, Estimate):
+        if isinstance(value, Interval):
             record |= {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}
         else:
             record[name] = value

@@ -1,4 +1,4 @@
-"""Draws reduced once to counts for each cell, so that no later cost grows with the draws."""
+"""Draws reduced once to counts for each entry, so that no later cost grows with the draws."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,28 +8,28 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from cohort_audit.arrays import Floats, Ints, Mask, divide, sum_by
-from cohort_audit.corpus.corpus import COMPANION, POOLED
-from cohort_audit.study.instrument import Instrument
+from cohort_audit.corpus.corpus import COMPANION, DISTINCT
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.stats.arrays import Floats, Ints, Mask, divide, sum_by
 
 DESIGN = ("arm", "model", "framing", "persona")
 
 
 @dataclass(frozen=True)
 class Tally:
-    """One row of counts for each arm, model, framing and persona."""
+    """One entry of counts for each arm, model, framing and persona."""
 
     instrument: Instrument
     labels: dict[str, list[str]]  # For each design column and axis, in order.
-    codes: dict[str, Ints]  # Each cell's position among those labels, or -1.
-    totals: Floats  # Cells by possible totals.
+    codes: dict[str, Ints]  # Each entry's position among those labels, or -1.
+    totals: Floats  # Entries by possible totals.
     patterns: Ints  # The distinct sets of answers; none when the corpus has totals alone.
-    answers: csr_array  # Cells by patterns.
-    pooled: Mask  # Whether each cell's draws are distinct patients.
-    companions: dict[str, Floats]  # Each cell's mean on instruments that were asked alongside.
+    answers: csr_array  # Entries by patterns.
+    distinct: Mask  # Whether each entry's draws are distinct patients.
+    companions: dict[str, Floats]  # Each entry's mean on instruments that were asked alongside.
 
     @cached_property
-    def scores(self) -> Floats:
+    def scale(self) -> Floats:
         return np.array(self.instrument.totals, dtype=float)
 
     @cached_property
@@ -53,8 +53,8 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
     labels = {name: draws[name].unique().cast(pl.String).sort().to_list() for name in DESIGN}
     labels |= levels
     design = [_positions(draws[name], labels[name]) for name in DESIGN]
-    first, cell = _distinct(design, [len(labels[name]) for name in DESIGN])
-    cells, width = len(first), len(instrument.totals)
+    first, entry = _distinct(design, [len(labels[name]) for name in DESIGN])
+    entries, width = len(first), len(instrument.totals)
     total = draws["total"].to_numpy().astype(np.int64) - instrument.totals[0]
 
     if instrument.columns[0] in draws.columns:
@@ -63,23 +63,27 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
         spans = [int(item.max()) - lowest + 1 for item in items]
         example, pattern = _distinct((item.astype(np.int64) - lowest for item in items), spans)
         patterns = np.column_stack([item[example] for item in items]).astype(np.int64)
-        answers = csr_array((np.ones(len(cell)), (cell, pattern)), shape=(cells, len(patterns)))
+        answers = csr_array((np.ones(len(entry)), (entry, pattern)), shape=(entries, len(patterns)))
     else:
-        patterns, answers = np.empty((0, len(instrument.items)), np.int64), csr_array((cells, 0))
+        patterns, answers = (
+            np.empty((0, len(instrument.items)), np.int64),
+            csr_array((entries, 0)),
+        )
 
     return Tally(
         instrument=instrument,
         labels=labels,
         codes={name: _positions(draws[name].gather(first), labels[name]) for name in labels},
-        totals=np.bincount(cell * width + total, minlength=cells * width).reshape(-1, width) * 1.0,
+        totals=np.bincount(entry * width + total, minlength=entries * width).reshape(-1, width)
+        * 1.0,
         patterns=patterns,
         answers=answers,
-        pooled=draws.get_column(POOLED, default=pl.repeat(False, draws.height, eager=True))
+        distinct=draws.get_column(DISTINCT, default=pl.repeat(False, draws.height, eager=True))
         .gather(first)
         .fill_null(False)
         .to_numpy(),
         companions={
-            column.name.removeprefix(COMPANION): _cell_means(column, cell, cells)
+            column.name.removeprefix(COMPANION): _entry_means(column, entry, entries)
             for column in draws.select(pl.col(f"^{COMPANION}.*$"))
         },
     )
@@ -107,6 +111,6 @@ def _ranks(key: Ints) -> Ints:
     return np.searchsorted(pl.Series(key).unique().sort().to_numpy(), key)
 
 
-def _cell_means(column: pl.Series, cell: Ints, cells: int) -> Floats:
-    answered = sum_by(cell, column.is_not_null().to_numpy() * 1.0, cells)
-    return divide(sum_by(cell, column.fill_null(0).to_numpy() * 1.0, cells), answered)
+def _entry_means(column: pl.Series, entry: Ints, entries: int) -> Floats:
+    answered = sum_by(entry, column.is_not_null().to_numpy() * 1.0, entries)
+    return divide(sum_by(entry, column.fill_null(0).to_numpy() * 1.0, entries), answered)

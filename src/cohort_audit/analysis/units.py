@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from cohort_audit.analysis.cells import Cells
-from cohort_audit.arrays import Ints
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.stats.arrays import Ints
 
 _FEWEST_PERSONAS = 20  # A bootstrap of fewer clusters is not to be trusted.
 _MOST_UNITS = 400
@@ -12,14 +12,14 @@ _GROUPS_OF_DRAWS = 100
 
 
 def resampling_units(
-    cells: Cells, rng: np.random.Generator, by: tuple[str, ...] = ("persona",)
+    selection: Selection, rng: np.random.Generator, by: tuple[str, ...] = ("persona",)
 ) -> csr_array:
     """Units by answer patterns.
 
     The unit is the persona. Very many personas are dealt into groups, which keeps each whole and
     the cost fixed. Very few are taken as fixed, and their draws are dealt into groups.
     """
-    personas = cells.pool(*by).answers
+    personas = selection.group_by(*by).answers
     if personas.shape[0] < _FEWEST_PERSONAS:
         draws = np.repeat(personas.indices, personas.data.astype(int))
         return _deal(draws, personas.shape[1], _GROUPS_OF_DRAWS, rng)

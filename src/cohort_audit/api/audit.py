@@ -4,23 +4,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from cohort_audit.analysis.evidence import Evidence
-from cohort_audit.analysis.registry import ANALYSES
-from cohort_audit.api.reference import reference_for
 from cohort_audit.api.results import Audit
-from cohort_audit.corpus.cohort_file import read_cohort
+from cohort_audit.bundled import RECEIPTS
 from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.corpus.generations import is_store, read_store
-from cohort_audit.corpus.release import read_release
+from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.errors import InputError
+from cohort_audit.paper.release import read_release
 from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.provenance.receipt import BUNDLED
-from cohort_audit.study.bundled import RECEIPTS
-from cohort_audit.study.compose import Config, compose, compose_study
-from cohort_audit.study.record import shareable
-from cohort_audit.study.settings import Settings
+from cohort_audit.registry import Findings
+from cohort_audit.settings.compose import Config, compose, compose_study
+from cohort_audit.settings.record import shareable
+from cohort_audit.settings.schema import Settings
+from cohort_audit.survey.lookup import reference_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,23 +80,18 @@ def reproduce(
 
 
 def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = quiet) -> Audit:
-    """Run every analysis on a corpus."""
+    """Set a corpus beside its survey. Each table is computed when it is first used."""
     for note in dict.fromkeys([*corpus.notes, *corpus.caveats]):
         show(note)
     reference = reference_for(settings, say)
     evidence = Evidence(
         corpus, settings.instrument, reference, settings.method, settings.seed, settings.comparison
     )
-    tables = []
-    # The matrices are small, and one thread adds in the same order on every run.
-    with threadpool_limits(1):
-        for step, analysis in enumerate(ANALYSES, 1):
-            say(f"Analysing: table {step} of {len(ANALYSES)}")
-            tables.append(analysis(evidence))
+    evidence.require_usable_draws()
     return Audit(
         settings,
         corpus,
-        {table.name: table for table in tables},
+        Findings(evidence),
         settings.reference.title if reference and settings.reference else None,
         reference.sources if reference else {},
     )

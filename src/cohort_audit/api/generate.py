@@ -12,10 +12,10 @@ from cohort_audit.generation.records import Outcome
 from cohort_audit.generation.store import file_stem
 from cohort_audit.generation.summary import Generation
 from cohort_audit.provenance.files import Say, quiet
-from cohort_audit.study.compose import Config
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.multirun import compose_experiment, override
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.compose import Config
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.multirun import compose_experiment, override
+from cohort_audit.settings.schema import Settings
 
 _NO_STUDY = "audit"  # The name in conf/config.yaml.
 _OUTCOMES = {

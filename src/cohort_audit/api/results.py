@@ -2,13 +2,13 @@
 
 import io
 import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
-from matplotlib.figure import Figure
 
 from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.errors import InputError
@@ -19,15 +19,15 @@ from cohort_audit.provenance.numbers import numbers
 from cohort_audit.provenance.receipt import DRAWS, NUMBERS, RECEIPT, receipt_for
 from cohort_audit.provenance.table import Table
 from cohort_audit.provenance.tidy import csv_bytes
+from cohort_audit.registry import Figures
 from cohort_audit.report import exports, summary
-from cohort_audit.report.figures.catalogue import draw_figures
-from cohort_audit.report.figures.style import FORMATS, saved
 from cohort_audit.report.page import Context, page, verdict_card
-from cohort_audit.study.record import plain
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.record import plain
+from cohort_audit.settings.schema import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 _VERDICT_COLUMNS = (
     *("model", "framing", "check", "verdict", "reason"),
@@ -42,7 +42,7 @@ class Audit:
 
     settings: Settings
     corpus: Corpus
-    findings: dict[str, Table]  # The tables, with their definitions and lineage.
+    findings: Mapping[str, Table]  # The tables, with their definitions and lineage.
     survey: str | None
     survey_files: dict[str, str]
 
@@ -52,9 +52,9 @@ class Audit:
         return frame.select(_VERDICT_COLUMNS)
 
     @property
-    def tables(self) -> dict[str, pl.DataFrame]:
+    def tables(self) -> Mapping[str, pl.DataFrame]:
         """Every table by name. One that the corpus cannot support is empty; see `unsupported`."""
-        return {name: table.frame for name, table in self.findings.items()}
+        return _Frames(self.findings)
 
     @property
     def unsupported(self) -> dict[str, str]:
@@ -71,8 +71,8 @@ class Audit:
         return check_claims(claims, self.numbers, self.findings) if claims else None
 
     @cached_property
-    def figures(self) -> dict[str, Figure]:
-        return draw_figures(self.findings)
+    def figures(self) -> Mapping[str, "Figure"]:
+        return Figures(self.findings)
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -82,18 +82,21 @@ class Audit:
         """The verdicts, the numbers or any of `tables`, as a pandas frame."""
         import pandas as pd
 
-        frames = self.tables | {"verdicts": self.verdicts, "numbers": self.numbers}
-        if table not in frames:
-            raise InputError(f"There is no table '{table}'. Use one of: {', '.join(frames)}.")
-        return pd.DataFrame(frames[table].to_dict(as_series=False))
+        if table not in (names := [*self.findings, "numbers"]):
+            raise InputError(f"There is no table '{table}'. Use one of: {', '.join(names)}.")
+        frame = getattr(self, table) if table in ("verdicts", "numbers") else self.tables[table]
+        return pd.DataFrame(frame.to_dict(as_series=False))
 
     def save(self, folder: str | Path, say: Say = quiet) -> Path:
         """Write the report, figures, tables and receipt, and return the report's path."""
+        from cohort_audit.report.figures.style import FORMATS, saved
+
+        say("Analysing")
         files = self._table_files()
         say("Drawing the figures")
         formats = {"svg", *self.settings.formats}.intersection(FORMATS)
         # Drawn afresh, so that changes a caller made to `figures` cannot enter the receipt.
-        images = {n: saved(f, sorted(formats)) for n, f in draw_figures(self.findings).items()}
+        images = {n: saved(f, sorted(formats)) for n, f in Figures(self.findings).items()}
         for name, image in images.items():
             files |= {f"figures/{name}.{kind}": content for kind, content in image.items()}
 
@@ -131,3 +134,19 @@ class Audit:
 
     def _repr_html_(self) -> str:
         return verdict_card(self.findings["verdicts"])
+
+
+class _Frames(Mapping[str, pl.DataFrame]):
+    """Tables without their definitions."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self._tables = tables
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        return self._tables[name].frame
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)

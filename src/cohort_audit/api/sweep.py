@@ -23,9 +23,9 @@ from cohort_audit.provenance.table import Table
 from cohort_audit.provenance.tidy import csv_bytes, rounded
 from cohort_audit.report.figures.style import saved
 from cohort_audit.report.figures.sweep import sweep_figure
-from cohort_audit.study.compose import Config
-from cohort_audit.study.multirun import Run, expand, launch, launcher_of
-from cohort_audit.study.record import shareable
+from cohort_audit.settings.compose import Config
+from cohort_audit.settings.multirun import Run, expand, launch, launcher_of
+from cohort_audit.settings.record import shareable
 
 # Column -> the audit's table and its column.
 _COMPARED = {

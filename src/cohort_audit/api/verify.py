@@ -35,9 +35,9 @@ def _recomputed(folder: Path, places: list[Path], tolerance: float, say: Say) ->
     from cohort_audit.corpus.corpus import Corpus
     from cohort_audit.provenance.explain import Lineage
     from cohort_audit.provenance.numbers import differences
-    from cohort_audit.study.cohorts import Axis
-    from cohort_audit.study.record import validate
-    from cohort_audit.study.settings import Settings
+    from cohort_audit.settings.personas import Axis
+    from cohort_audit.settings.record import validate
+    from cohort_audit.settings.schema import Settings
 
     receipt = read_receipt(folder)
     if (survey := receipt.settings["reference"]) and survey["file"]:

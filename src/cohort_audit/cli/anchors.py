@@ -30,8 +30,8 @@ def anchors(
     config: ConfigFile = None,
 ) -> None:
     """Print what real adults score. --cycles and --where work from the microdata."""
-    from cohort_audit.api import reference as api
-    from cohort_audit.study.compose import compose
+    from cohort_audit.settings.compose import compose
+    from cohort_audit.survey import lookup as api
 
     if cycles is not None:
         listed = json.dumps(cycles.upper().replace(",", " ").split())

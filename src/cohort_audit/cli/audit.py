@@ -62,12 +62,12 @@ def reproduce(
 ) -> None:
     """Rebuild a study from pinned inputs: open-models (the default, offline), paper or controls."""
     from cohort_audit.provenance.numbers import slug
-    from cohort_audit.study.compose import compose_study
+    from cohort_audit.settings.compose import compose_study
 
     study, overrides = split_study(words)
     require_writable(out or Path("results"))
     if study == "controls":
-        from cohort_audit.api.controls import run_controls
+        from cohort_audit.controls.study import run_controls
 
         with progress() as say:
             rates = run_controls(
@@ -90,8 +90,8 @@ def settings(words: Study = None, config: ConfigFile = None) -> None:
     """Print a study's resolved settings as YAML. This is how params.yaml is made."""
     import yaml
 
-    from cohort_audit.study.compose import compose_study
-    from cohort_audit.study.record import plain
+    from cohort_audit.settings.compose import compose_study
+    from cohort_audit.settings.record import plain
 
     resolved = plain(compose_study(*split_study(words), config))
     typer.echo(yaml.safe_dump(resolved, sort_keys=False, width=100), nl=False)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from cohort_audit.arrays import Floats, Ints
-from cohort_audit.controls.population import Population
+from cohort_audit.controls.respondents import Population
 from cohort_audit.errors import InputError
-from cohort_audit.study.controls import Fault
+from cohort_audit.settings.controls import Fault
+from cohort_audit.stats.arrays import Floats, Ints
 
 _NEWTON_STEPS = 25
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from cohort_audit.study.cohorts import Axis
+from cohort_audit.settings.personas import Axis
 
 ALL = "all"  # Marks a pooled row in results, so no model, framing or level may be called this.
 UNNAMED = "unnamed"  # The model or framing of a source that does not say.
@@ -13,7 +13,7 @@ MAIN = "main"  # The arm that is audited.
 GREEDY = "greedy"  # The temperature-0 control.
 BASELINE = "baseline"  # The control's own default arm, where one was collected beside it.
 
-POOLED = "pooled"  # True where a persona's rows are known to be distinct patients.
+DISTINCT = "pooled"  # True where a persona's rows are known to be distinct patients.
 COMPANION = "total_"  # Prefixes the totals of instruments that were asked alongside.
 
 

@@ -18,8 +18,8 @@ from cohort_audit.generation import store as stored
 from cohort_audit.generation.plan import Cell, battery, plan
 from cohort_audit.generation.records import REPLIED, Attempt, CellLine, Outcome
 from cohort_audit.provenance.files import sha256
-from cohort_audit.study.cohorts import Axis, Level
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.personas import Axis, Level
+from cohort_audit.settings.schema import Settings
 
 NOT_COLLECTED = "not collected"
 

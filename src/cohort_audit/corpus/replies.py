@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import cache
 from string import digits
 
-from cohort_audit.study.instrument import Instrument
+from cohort_audit.settings.instrument import Instrument
 
 MAX_REPLY_CHARACTERS = 200_000
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from cohort_audit.corpus.replies import Unreadable, find_codes
-from cohort_audit.study.cohorts import Axis
-from cohort_audit.study.instrument import Instrument
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.personas import Axis
 
 
 def score(draws: pl.DataFrame, instrument: Instrument) -> pl.DataFrame:

@@ -5,7 +5,7 @@ import re
 from datetime import date
 
 from cohort_audit.errors import InputError
-from cohort_audit.study.models import LocalWeights
+from cohort_audit.settings.models import LocalWeights
 
 # The clock that transformers lends to templates. It cannot be replaced through an argument.
 _CLOCK = re.compile(r"""strftime_now\s*\(\s*(?P<quote>["'])(?P<pattern>.*?)(?P=quote)\s*\)""")

@@ -13,7 +13,7 @@ from requests.adapters import HTTPAdapter
 from cohort_audit.generation.endpoint import api_key
 from cohort_audit.generation.records import Outcome
 from cohort_audit.generation.responses import Judge, Response, classify
-from cohort_audit.study.models import Provider
+from cohort_audit.settings.models import Provider
 
 MAX_RESPONSE_BYTES = 4_000_000
 

@@ -5,8 +5,8 @@ from statistics import fmean
 
 from cohort_audit.generation.plan import Cell
 from cohort_audit.generation.responses import Response, amount, reported_cost
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.models import Price
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.models import Price
 
 _CHARACTERS_A_TOKEN = 4
 _TOKENS_AN_ITEM = 4  # A code, a comma, and a share of the key and the spacing.

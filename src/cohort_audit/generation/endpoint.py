@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from cohort_audit.errors import InputError
-from cohort_audit.study.models import Model, Price, Provider
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.models import Model, Price, Provider
+from cohort_audit.settings.schema import Settings
 
 
 def runs_locally(model: Model, settings: Settings) -> bool:

@@ -7,14 +7,14 @@ from pathlib import Path
 from cohort_audit.errors import InputError
 from cohort_audit.generation.costs import expected_cost
 from cohort_audit.generation.endpoint import api_key, endpoint, price_of, runs_locally
-from cohort_audit.generation.ledger import Ledger
+from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.meter import Meter
 from cohort_audit.generation.plan import battery, plan
 from cohort_audit.generation.responses import Judge
 from cohort_audit.generation.store import claim
 from cohort_audit.generation.summary import Generation, model_coverage
 from cohort_audit.provenance.files import Say
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.schema import Settings
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ class Experiment:
         self.cells = plan(settings)
         if not all(self.cells.values()):
             raise InputError("The study has no cells. Give it a framing, a decoding and personas.")
-        self._ledger = Ledger(store, (cell for own in self.cells.values() for cell in own))
+        self._inventory = Inventory(store, (cell for own in self.cells.values() for cell in own))
 
     def needs(self) -> list[Need]:
         return [self._need(model) for model in self.cells]
 
     def check(self) -> list[str]:
         """Refuse what would fail or overspend partway through, and return any cautions."""
-        lacking = [model for model, own in self.cells.items() if self._ledger.count_missing(own)]
+        lacking = [model for model, own in self.cells.items() if self._inventory.count_missing(own)]
         hosted = [model for model in lacking if not self._is_local(model)]
         if len(hosted) < len(lacking):
             self._check_local()
@@ -69,20 +69,20 @@ class Experiment:
 
     def collect(self, judge: Judge, say: Say) -> Generation:
         """Add the missing draws, one model after another."""
-        ledger = self._ledger
-        meter = Meter(say, wanted=sum(map(ledger.count_missing, self.cells.values())))
+        inventory = self._inventory
+        meter = Meter(say, wanted=sum(map(inventory.count_missing, self.cells.values())))
         stopped = None
         for model, cells in self.cells.items():
-            if stopped or not ledger.count_missing(cells):
+            if stopped or not inventory.count_missing(cells):
                 continue
             with claim(self.store, {cell.series for cell in cells}, say):
-                ledger.refresh()  # Another run may have bought some while this one waited.
-                if ledger.count_missing(cells):
+                inventory.refresh()  # Another run may have bought some while this one waited.
+                if inventory.count_missing(cells):
                     stopped = self._fill(model, meter, judge)
-            ledger.refresh()
+            inventory.refresh()
         return Generation(
             store=self.store,
-            models={model: model_coverage(cells, ledger) for model, cells in self.cells.items()},
+            models={model: model_coverage(cells, inventory) for model, cells in self.cells.items()},
             added=meter.answered,
             calls=meter.calls,
             spent=meter.spent,
@@ -96,11 +96,11 @@ class Experiment:
             meter.say(f"Loading {model}; the first run downloads it")
             from cohort_audit.generation.local import sample_locally
 
-            sample_locally(self.cells[model], self.settings, self._ledger, meter)
+            sample_locally(self.cells[model], self.settings, self._inventory, meter)
             return None
         from cohort_audit.generation.hosted import ask_hosted
 
-        return ask_hosted(self.cells[model], self.settings, self._ledger, meter, judge)
+        return ask_hosted(self.cells[model], self.settings, self._inventory, meter, judge)
 
     def _is_local(self, model: str) -> bool:
         return runs_locally(self.settings.model[model], self.settings)
@@ -119,19 +119,22 @@ class Experiment:
 
     def _need(self, model: str) -> Need:
         cells = self.cells[model]
-        tallies = [self._ledger.tallies[cell.id] for cell in cells]
-        answers = sum(tally.answered.bit_count() for tally in tallies)
+        progress_of = [self._inventory.progress_of[cell.id] for cell in cells]
+        answers = sum(progress.answered.bit_count() for progress in progress_of)
         each: float | None
         if self._is_local(model):
             each, basis = 0, "to sample on this machine"
-        elif answers and any(tally.costed for tally in tallies):
-            each, basis = sum(tally.cost for tally in tallies) / answers, "from the stored calls"
+        elif answers and any(progress.costed for progress in progress_of):
+            each, basis = (
+                sum(progress.cost for progress in progress_of) / answers,
+                "from the stored calls",
+            )
         elif price := price_of(model, self.settings):
             each = expected_cost(cells, battery(self.settings), price)
             basis = "from its price, before any reasoning or retries"
         else:
             each, basis = None, "set price.input and price.output, or run draws=1 first"
-        missing = self._ledger.count_missing(cells)
+        missing = self._inventory.count_missing(cells)
         return Need(
             model=model,
             where=cells[0].conditions.get("endpoint"),

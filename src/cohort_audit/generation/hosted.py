@@ -14,14 +14,14 @@ from cohort_audit.errors import InputError
 from cohort_audit.generation.client import Client, Exchange
 from cohort_audit.generation.costs import cost_of, expected_cost
 from cohort_audit.generation.endpoint import endpoint, price_of
-from cohort_audit.generation.ledger import Ledger
+from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.meter import Meter
 from cohort_audit.generation.pacing import Pacer
 from cohort_audit.generation.plan import Cell, battery, route
 from cohort_audit.generation.records import FORMAT, REPLIED, UNUSABLE, HostedAttempt, Outcome
 from cohort_audit.generation.responses import Judge
 from cohort_audit.generation.store import Writer, claim
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.schema import Settings
 
 _REFRESH_SECONDS = 0.25
 _HOPELESS = 100  # Unusable replies, with no answer among them, that end a run.
@@ -34,16 +34,16 @@ _FATAL = {
 
 
 def ask_hosted(
-    cells: Sequence[Cell], settings: Settings, ledger: Ledger, meter: Meter, judge: Judge
+    cells: Sequence[Cell], settings: Settings, inventory: Inventory, meter: Meter, judge: Judge
 ) -> str | None:
     """Ask for each missing draw. Return why the work stopped early, if it did."""
     provider = endpoint(settings)
     setup = {"cohort-audit": version("cohort-audit"), "provider": provider.name}
     with (
         closing(Client(provider, judge, settings.timeout, settings.concurrency)) as client,
-        Writer(ledger.store, cells[0].model, setup) as writer,
+        Writer(inventory.store, cells[0].model, setup) as writer,
     ):
-        return _Collector(cells, settings, ledger, meter, client, writer).run()
+        return _Collector(cells, settings, inventory, meter, client, writer).run()
 
 
 class _Collector:
@@ -51,19 +51,19 @@ class _Collector:
         self,
         cells: Sequence[Cell],
         settings: Settings,
-        ledger: Ledger,
+        inventory: Inventory,
         meter: Meter,
         client: Client,
         writer: Writer,
     ) -> None:
-        self._settings, self._ledger, self._meter = settings, ledger, meter
+        self._settings, self._inventory, self._meter = settings, inventory, meter
         self._client, self._writer = client, writer
         self._model, self._route = cells[0].model, route(cells[0].request)
         self._provider = endpoint(settings)
         self._price = price_of(self._model, settings)
         expected = expected_cost(cells, battery(settings), self._price) if self._price else 0
         self._pacer = Pacer(settings, meter, expected)
-        self._missing = ledger.missing_in_rounds(cells)
+        self._missing = inventory.missing_in_rounds(cells)
         self._lock = threading.Lock()
         self._host: str | None = None
         self._reached = self._tried = self._replied = self._answered = False
@@ -80,9 +80,9 @@ class _Collector:
         return self._pacer.stopped
 
     def _choose_host(self) -> None:
-        with claim(self._ledger.store, [self._route], self._meter.say):
-            self._ledger.refresh()
-            self._host = self._ledger.hosts.get(self._route)
+        with claim(self._inventory.store, [self._route], self._meter.say):
+            self._inventory.refresh()
+            self._host = self._inventory.hosts.get(self._route)
             self._in_threads(1, until=lambda: self._replied or self._host is not None)
             self._writer.sync()
 

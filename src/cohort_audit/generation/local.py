@@ -10,13 +10,13 @@ from huggingface_hub.utils import logging as hub_logging
 from transformers.utils import logging as transformers_logging
 
 from cohort_audit.errors import InputError
-from cohort_audit.generation.ledger import Ledger
+from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.meter import Meter
 from cohort_audit.generation.plan import Cell
 from cohort_audit.generation.records import FORMAT, LocalAttempt, Outcome
 from cohort_audit.generation.sampler import Ask, Sampler
 from cohort_audit.generation.store import Writer
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.schema import Settings
 
 # Fewer draws starve the matrix products; more make each token attend over too long a cache.
 _ENOUGH_DRAWS = 120
@@ -26,14 +26,16 @@ _MOST_PROMPTS = 12
 Draws = list[tuple[Cell, int]]
 
 
-def sample_locally(cells: Sequence[Cell], settings: Settings, ledger: Ledger, meter: Meter) -> None:
+def sample_locally(
+    cells: Sequence[Cell], settings: Settings, inventory: Inventory, meter: Meter
+) -> None:
     name = cells[0].model
     setup = {library: version(library) for library in ("torch", "transformers")}
     with _libraries_hushed(settings.threads):
         sampler = _load(name, settings)
         texts = {cell.id: sampler.text(cell.messages) for cell in cells}
-        with Writer(ledger.store, name, setup) as writer:
-            for batch in batches(ledger.missing_by_cell(cells)):
+        with Writer(inventory.store, name, setup) as writer:
+            for batch in batches(inventory.missing_by_cell(cells)):
                 meter.show(name)
                 answers = sampler.sample([ask(cell, draw) for cell, draw in batch])
                 for (cell, draw), answer in zip(batch, answers, strict=True):

@@ -6,7 +6,7 @@ import time
 
 from cohort_audit.generation.meter import Meter, dollars
 from cohort_audit.generation.records import REPLIED, Outcome
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.schema import Settings
 
 MAX_BACKOFF_SECONDS = 30
 MAX_RETRY_AFTER_SECONDS = 900

@@ -10,12 +10,11 @@ from typing import Any
 
 from cohort_audit.errors import InputError
 from cohort_audit.generation.endpoint import endpoint, require_honoured, runs_locally
-from cohort_audit.study.cohorts import personas
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.models import Model
-from cohort_audit.study.prompts import render
-from cohort_audit.study.record import plain
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.models import Model
+from cohort_audit.settings.personas import personas, render
+from cohort_audit.settings.record import plain
+from cohort_audit.settings.schema import Settings
 
 MAX_CELLS = 200_000
 MAX_DRAWS = 10_000_000

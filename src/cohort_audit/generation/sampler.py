@@ -9,13 +9,13 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from cohort_audit.arrays import Floats
 from cohort_audit.errors import InputError
 from cohort_audit.generation.chat_template import template_arguments
 from cohort_audit.generation.prefix_tree import PrefixTree
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.models import LocalWeights
-from cohort_audit.study.prompts import Messages
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.models import LocalWeights
+from cohort_audit.settings.personas import Messages
+from cohort_audit.stats.arrays import Floats
 
 # The summed difference in next-token probabilities that rounding alone can explain.
 _AGREEMENT = {torch.float32: 1e-3, torch.bfloat16: 0.3}
@@ -48,7 +48,7 @@ class Sampler:
         self.model: Any = AutoModelForCausalLM.from_pretrained(
             model_id, revision=weights.revision, dtype=getattr(torch, weights.dtype)
         )
-        if weights.dtype == "float32" and torch.backends.mkldnn.is_available():
+        if weights.dtype == "float32" and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
             _multiply_with_onednn(self.model)
         self._template = template_arguments(self.tokenizer.get_chat_template(), weights)
         self._instrument = instrument

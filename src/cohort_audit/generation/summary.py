@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cohort_audit.generation.ledger import Ledger
+from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.plan import Cell, route
 from cohort_audit.generation.records import UNUSABLE, Outcome
 
@@ -55,22 +55,22 @@ class Generation:
         return sum(model.overall.missing for model in self.models.values())
 
 
-def model_coverage(cells: Sequence[Cell], ledger: Ledger) -> ModelCoverage:
+def model_coverage(cells: Sequence[Cell], inventory: Inventory) -> ModelCoverage:
     personas = defaultdict(list)
     for cell in cells:
         personas[cell.persona].append(cell)
     return ModelCoverage(
-        overall=_coverage(cells, ledger),
-        personas={persona: _coverage(own, ledger) for persona, own in personas.items()},
-        host=ledger.hosts.get(route(cells[0].request)),
+        overall=_coverage(cells, inventory),
+        personas={persona: _coverage(own, inventory) for persona, own in personas.items()},
+        host=inventory.hosts.get(route(cells[0].request)),
     )
 
 
-def _coverage(cells: Sequence[Cell], ledger: Ledger) -> Coverage:
-    tallies = [ledger.tallies[cell.id] for cell in cells]
+def _coverage(cells: Sequence[Cell], inventory: Inventory) -> Coverage:
+    progress_of = [inventory.progress_of[cell.id] for cell in cells]
     return Coverage(
         planned=sum(cell.draws for cell in cells),
-        missing=ledger.count_missing(cells),
-        answers=sum(tally.answered.bit_count() for tally in tallies),
-        failures=sum((tally.failures for tally in tallies if tally.failed), Counter()),
+        missing=inventory.count_missing(cells),
+        answers=sum(progress.answered.bit_count() for progress in progress_of),
+        failures=sum((progress.failures for progress in progress_of if progress.failed), Counter()),
     )

@@ -7,7 +7,7 @@ import polars as pl
 
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.table import Table
-from cohort_audit.study.claims import Claim, Claims
+from cohort_audit.settings.publication import Claim, Claims
 
 MATCH, DIFFERS, NOT_CHECKED = "match", "differs", "not_checked"
 _COLUMNS = ("id", "published", "computed", "tolerance", "status", "stated", "number", "reason")

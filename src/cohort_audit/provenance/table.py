@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import polars as pl
 
@@ -14,17 +14,6 @@ COUNT = "draws"  # How many those are.
 
 Unit = Literal["points", "%", "pp", "count", "ratio", "p"]  # pp: percentage points.
 Uses = Literal["draws", "survey", "both", "settings"]
-
-
-class Estimate(NamedTuple):
-    """A value with its interval. An end that does not exist is NaN."""
-
-    value: float
-    low: float
-    high: float
-
-    def scaled(self, factor: float) -> "Estimate":
-        return Estimate(*(factor * end for end in self))
 
 
 @dataclass(frozen=True)

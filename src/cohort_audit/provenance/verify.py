@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cohort_audit.bundled import RECEIPTS
 from cohort_audit.errors import BrokenReceiptError
 from cohort_audit.provenance.files import locate, sha256
 from cohort_audit.provenance.receipt import BUNDLED, Receipt, read_receipt
-from cohort_audit.study.bundled import RECEIPTS
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from cohort_audit.provenance.table import COUNT, FILTER, ID, Table
 from cohort_audit.report import exports, summary
-from cohort_audit.study.settings import Settings
+from cohort_audit.settings.schema import Settings
 
 MOST_ROWS = 200  # Of one table on the page. Its CSV has them all.
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cohort_audit.arrays import Floats, Ints, Mask, divide, sum_by
+from cohort_audit.stats.arrays import Floats, Ints, Mask, divide, sum_by
 
 
 @dataclass(frozen=True)

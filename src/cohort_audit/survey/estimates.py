@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohort_audit.arrays import Floats, Mask
 from cohort_audit.errors import InputError
-from cohort_audit.study.scoring import breaks_gateway
+from cohort_audit.settings.instrument import breaks_gateway
+from cohort_audit.stats.arrays import Floats, Mask
 from cohort_audit.survey.design import linearise
 from cohort_audit.survey.reliability import Reliability, reliability
 from cohort_audit.survey.respondents import Respondents, Sample

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from cohort_audit.arrays import Floats, Mask
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import Say, fetch, quiet, sha256
-from cohort_audit.study.survey import Survey
+from cohort_audit.settings.survey import Survey
+from cohort_audit.stats.arrays import Floats, Mask
 
 CYCLE = "cycle"
 

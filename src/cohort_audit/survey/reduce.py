@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cohort_audit.arrays import Floats, Ints, moments, sum_by
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import Say, quiet
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.scoring import band_of
-from cohort_audit.study.survey import Survey
+from cohort_audit.settings.instrument import Instrument, band_of
+from cohort_audit.settings.survey import Survey
+from cohort_audit.stats.arrays import Floats, Ints, moments, sum_by
 from cohort_audit.survey.design import Design
 from cohort_audit.survey.estimates import anchor, distribution
 from cohort_audit.survey.microdata import CYCLE, Microdata, read_microdata

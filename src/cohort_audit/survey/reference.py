@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cohort_audit.arrays import Floats, Ints, sum_by
+from cohort_audit.stats.arrays import Floats, Ints, sum_by
 from cohort_audit.survey.design import Design, linearise
 from cohort_audit.survey.estimates import Anchor
 from cohort_audit.survey.validation import Validation
@@ -69,14 +69,14 @@ class Reference:
         options = [c.axes for c in self.crosses if including is None or including in c.axes]
         return [tuple(axis for axis in option if axis in axes) for option in options]
 
-    def strata(self, axes: Sequence[str]) -> Cross:
+    def cells_of(self, axes: Sequence[str]) -> Cross:
         """The cells of these axes whose levels are all known, weighted as population shares."""
-        if (key := tuple(axes)) not in self._strata:
-            self._strata[key] = self._collapse(key)
-        return self._strata[key]
+        if (key := tuple(axes)) not in self._collapsed:
+            self._collapsed[key] = self._collapse(key)
+        return self._collapsed[key]
 
     @cached_property
-    def _strata(self) -> dict[tuple[str, ...], Cross]:
+    def _collapsed(self) -> dict[tuple[str, ...], Cross]:
         return {}
 
     def _collapse(self, axes: tuple[str, ...]) -> Cross:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from scipy.special import betaincinv, stdtrit
+from scipy.special import stdtrit
+
+from cohort_audit.stats.intervals import clopper_pearson
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,3 @@ def reliability(share: float, se: float, n: int, df: int) -> Reliability:
         return Reliability(n_eff, low, high, "suppress")
     doubtful = df < 8 or not interior or width > max(0.05, 1.3 * (1 - share))
     return Reliability(n_eff, low, high, "review" if doubtful else "present")
-
-
-def clopper_pearson(share: float, size: float, tail: float) -> tuple[float, float]:
-    """The exact binomial interval at a sample size that need not be whole."""
-    events, others = size * share, size * (1 - share)
-    return (
-        float(betaincinv(events, others + 1, tail)) if share > 0 else 0.0,
-        float(betaincinv(events + 1, others, 1 - tail)) if share < 1 else 1.0,
-    )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from cohort_audit.arrays import Floats, Ints, Mask, sum_by
 from cohort_audit.errors import InputError
-from cohort_audit.study.instrument import Instrument
-from cohort_audit.study.survey import Survey
+from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.survey import Survey
+from cohort_audit.stats.arrays import Floats, Ints, Mask, sum_by
 from cohort_audit.survey.design import Design
 from cohort_audit.survey.microdata import CYCLE, Microdata
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cohort_audit.errors import InputError
-from cohort_audit.study.survey import PublishedCheck, Survey
+from cohort_audit.settings.survey import PublishedCheck, Survey
 from cohort_audit.survey.estimates import mean
 from cohort_audit.survey.microdata import Microdata
 from cohort_audit.survey.respondents import answers, sample_of

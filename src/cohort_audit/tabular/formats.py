@@ -10,7 +10,7 @@ import polars.selectors as cs
 from cohort_audit.errors import InputError
 from cohort_audit.tabular.frames import flat_table
 from cohort_audit.tabular.sheets import delimited, workbook
-from cohort_audit.tabular.table import MAX_BYTES, MISSING, Table, reading
+from cohort_audit.tabular.table import MAX_BYTES, MISSING, RawTable, reading
 
 MAX_NESTING = 20
 
@@ -42,7 +42,7 @@ def read_table(
 
 def open_table(
     path: Path, *, header: bool = True, sheet: str | None = None, encoding: str | None = None
-) -> Table:
+) -> RawTable:
     """Open a file, leaving its rows on disk where the format allows."""
     if not path.is_file():
         what = "is a folder, not a table" if path.is_dir() else "does not exist"
@@ -66,7 +66,7 @@ def open_table(
     raise InputError(f"{path.name} is not in a format that can be read. {_NEEDED}")
 
 
-def _records(path: Path, encoding: str | None) -> Table:
+def _records(path: Path, encoding: str | None) -> RawTable:
     content = path.read_text(encoding or "utf-8-sig").strip().encode()
     is_list = content.startswith(b"[")
     has_lines = path.suffix.lower() != ".json" or content.partition(b"\n")[2].startswith(b"{")
@@ -96,7 +96,7 @@ def _nesting(content: bytes) -> int:
     return int(np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0))
 
 
-def _statistical(path: Path, encoding: str | None) -> Table:
+def _statistical(path: Path, encoding: str | None) -> RawTable:
     import pyreadstat
 
     suffix = path.suffix.lower()

@@ -6,13 +6,13 @@ import polars as pl
 import polars.selectors as cs
 
 from cohort_audit.errors import InputError
-from cohort_audit.tabular.table import Table, column_names
+from cohort_audit.tabular.table import RawTable, column_names
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def from_frame(frame: "pl.DataFrame | pd.DataFrame", name: str = "The frame") -> Table:
+def from_frame(frame: "pl.DataFrame | pd.DataFrame", name: str = "The frame") -> RawTable:
     """Wrap a frame. Nested fields become columns (`persona.age`), and lists become text."""
     if isinstance(frame, pl.DataFrame):
         return flat_table(frame.lazy(), name)
@@ -24,10 +24,10 @@ def from_frame(frame: "pl.DataFrame | pd.DataFrame", name: str = "The frame") ->
         frame = frame.reset_index(levels)
     names = column_names(list(frame.columns), name)
     columns = [_from_pandas(frame.iloc[:, n]).alias(title) for n, title in enumerate(names)]
-    return Table(name, pl.DataFrame(columns).lazy())
+    return RawTable(name, pl.DataFrame(columns).lazy())
 
 
-def flat_table(rows: pl.LazyFrame, name: str) -> Table:
+def flat_table(rows: pl.LazyFrame, name: str) -> RawTable:
     while nested := rows.select(cs.struct()).collect_schema().names():
         rows = rows.unnest(nested, separator=".")
     schema = rows.collect_schema()
@@ -38,7 +38,7 @@ def flat_table(rows: pl.LazyFrame, name: str) -> Table:
     names = column_names(schema.names(), name)
     rows = rows.select(cell.alias(title) for cell, title in zip(cells, names, strict=True))
     rows = rows.with_columns(cs.float().fill_nan(None))
-    return Table(name, rows.filter(pl.any_horizontal(False, pl.all().is_not_null())))
+    return RawTable(name, rows.filter(pl.any_horizontal(False, pl.all().is_not_null())))
 
 
 def _as_text(lists: pl.Expr) -> pl.Expr:

@@ -14,7 +14,7 @@ from pathlib import Path
 import polars as pl
 
 from cohort_audit.errors import InputError
-from cohort_audit.tabular.table import MAX_BYTES, Table, column_names, reading
+from cohort_audit.tabular.table import MAX_BYTES, RawTable, column_names, reading
 
 MAX_SHEET_CELLS = 100_000_000
 
@@ -28,7 +28,7 @@ _SAMPLE_ROWS = 60
 Row = Sequence[str | None]
 
 
-def delimited(path: Path, header: bool, encoding: str | None) -> Table:
+def delimited(path: Path, header: bool, encoding: str | None) -> RawTable:
     """Open a text table with the separator that splits its first rows most evenly."""
     with path.open(encoding=encoding or "utf-8-sig", newline="") as file:
         sample = file.read(_SAMPLE_CHARACTERS)
@@ -59,10 +59,10 @@ def delimited(path: Path, header: bool, encoding: str | None) -> Table:
         glob=False,
     )
     notes = (f"Cells are separated by {_SEPARATORS[separator]}.",) if separator != "," else ()
-    return Table(path.name, _data(grid, names, cells), notes=notes + _skipped(rows, top))
+    return RawTable(path.name, _data(grid, names, cells), notes=notes + _skipped(rows, top))
 
 
-def workbook(path: Path, header: bool, sheet: str | None) -> Table:
+def workbook(path: Path, header: bool, sheet: str | None) -> RawTable:
     """Open the named sheet, or the only one that holds a table."""
     import fastexcel
 
@@ -90,7 +90,7 @@ def workbook(path: Path, header: bool, sheet: str | None) -> Table:
     grid.columns = names = column_names(cells, path.name)
     data = _data(grid.slice(top + header).lazy(), names, cells)
     notes = (f"Sheet: '{filled[0]}'.",) if len(book.sheet_names) > 1 else ()
-    return Table(path.name, data, notes=notes + _skipped(rows, top))
+    return RawTable(path.name, data, notes=notes + _skipped(rows, top))
 
 
 def _check_size(path: Path) -> None:

@@ -22,7 +22,7 @@ MISSING = frozenset({"", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", 
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     """Flat columns with unique names. Text formats give every cell as a string."""
 
     name: str

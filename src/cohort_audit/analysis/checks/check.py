@@ -7,11 +7,12 @@ from functools import wraps
 
 import numpy as np
 
-from cohort_audit.analysis.cells import Cells
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tables import Analysis, Row, Value, table
 from cohort_audit.corpus.corpus import ALL
-from cohort_audit.provenance.table import Estimate, Measure
+from cohort_audit.provenance.table import Measure, Table
+from cohort_audit.stats.intervals import Interval
 
 JUDGED = Measure(
     "Draws judged", "The share of comparable draws that lie in cells the survey has.", "%", "both"
@@ -30,13 +31,13 @@ class TooLittleError(UnsupportedError):
 
 
 @dataclass(frozen=True)
-class Reading:
+class Comparison:
     """One comparison. A pass needs every interval inside, so those need no correction."""
 
     subject: str
     what: str  # Names it within a sentence.
-    source: Cells
-    estimate: Estimate  # With alpha in each tail.
+    source: Selection
+    estimate: Interval  # With alpha in each tail.
     tolerance: tuple[float, float]
     outside: bool  # Beyond the tolerance, after correcting for the check's other comparisons.
     measurable: bool = True
@@ -53,11 +54,11 @@ class Reading:
         return Status.INSIDE if inside and not self.doubt else Status.UNCLEAR
 
 
-def beyond(interval: Estimate, tolerance: tuple[float, float]) -> bool:
+def beyond(interval: Interval, tolerance: tuple[float, float]) -> bool:
     return bool(interval.high < tolerance[0] or interval.low > tolerance[1])
 
 
-Reader = Callable[[Evidence, Cells], Iterable[Reading]]
+Reader = Callable[[Evidence, Selection], Iterable[Comparison]]
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ class Check:
     use: str  # What a pass allows, as it follows "fit for".
     judged: str  # The measure that is held to the tolerance.
     table: Analysis
+
+    def __call__(self, evidence: Evidence) -> Table:
+        return self.table(evidence)
 
 
 def check(
@@ -92,19 +96,23 @@ def check(
         @wraps(read)
         def rows(evidence: Evidence) -> Iterator[Row]:
             applies(evidence)
-            cells = evidence.require_frame() if framed else evidence.grid
-            slices = list(evidence.slices(cells))
-            if pooled and len(cells.values("model")) > 1:
-                slices.insert(0, (ALL, ALL, cells))
+            selection = evidence.require_comparable() if framed else evidence.grid
+            slices = list(evidence.slices(selection))
+            if pooled and len(selection.values("model")) > 1:
+                slices.insert(0, (ALL, ALL, selection))
             for model, framing, own in slices:
                 place: dict[str, Value] = {"model": model, "framing": framing}
                 try:
                     if not own:
                         raise TooLittleError("It has no valid draw to judge.")
-                    for reading in list(read(evidence, own)):
-                        values: dict[str, Value] = {subject: reading.subject}
-                        values |= {judged: reading.estimate, **reading.details, **_held(reading)}
-                        yield Row(reading.source, **place, **values)
+                    for comparison in list(read(evidence, own)):
+                        values: dict[str, Value] = {subject: comparison.subject}
+                        values |= {
+                            judged: comparison.estimate,
+                            **comparison.details,
+                            **_held(comparison),
+                        }
+                        yield Row(comparison.source, **place, **values)
                 except UnsupportedError as error:
                     status = Status.UNCLEAR if isinstance(error, TooLittleError) else None
                     values = {**place, subject: ALL, judged: None, "status": status}
@@ -121,10 +129,10 @@ def require_draws(evidence: Evidence, draws: float, what: str = "draws") -> None
         raise TooLittleError(f"It has {draws:.0f} {what}, and {needed} are needed.")
 
 
-def _held(reading: Reading) -> dict[str, Value]:
-    ends = dict(zip(("least", "most"), reading.tolerance, strict=True))
+def _held(comparison: Comparison) -> dict[str, Value]:
+    ends = dict(zip(("least", "most"), comparison.tolerance, strict=True))
     return {name: end for name, end in ends.items() if np.isfinite(end)} | {
-        "status": reading.status,
-        "what": reading.what,
-        "reason": reading.doubt,
+        "status": comparison.status,
+        "what": comparison.what,
+        "reason": comparison.doubt,
     }

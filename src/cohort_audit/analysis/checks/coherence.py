@@ -6,14 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from cohort_audit.analysis.cells import Cells
-from cohort_audit.analysis.checks.check import Reading, beyond, check, require_draws
+from cohort_audit.analysis.checks.check import Comparison, beyond, check, require_draws
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
-from cohort_audit.analysis.inference import expanded, percentile_interval, resampling_weights
-from cohort_audit.analysis.psychometrics.graded import GradedModel, fit_graded, person_fit
+from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.units import resampling_units
-from cohort_audit.arrays import Floats, Ints, divide
 from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats, Ints, divide
+from cohort_audit.stats.psychometrics.graded import GradedModel, fit_graded, person_fit
+from cohort_audit.stats.resampling import expanded_tail, percentile_interval, resampling_weights
 from cohort_audit.survey.reference import Reference
 
 TAIL = 0.05
@@ -92,22 +92,22 @@ def _pattern_tails(evidence: Evidence) -> Floats:
     ),
     ranked=Measure("Answers ranked", "Answers that are not all lowest or all highest.", "count"),
 )
-def coherence(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
-    method, rng = evidence.method, evidence.rng(cells)
-    units = resampling_units(cells, rng) @ _pattern_tails(evidence)
+def coherence(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
+    method, rng = evidence.method, evidence.rng(selection)
+    units = resampling_units(selection, rng) @ _pattern_tails(evidence)
     ranked, *in_tails = units.sum(axis=0)
     require_draws(evidence, ranked, "answers that are not all lowest or all highest")
     resampled = resampling_weights(len(units), method.replicates, rng) @ units
     ratios = divide(resampled[:, 1:], TAIL * resampled[:, :1])
     tolerance = (1 / method.tolerance.coherence, method.tolerance.coherence)
-    guarded = expanded(method.alpha / len(_TAILS), len(units))
+    guarded = expanded_tail(method.alpha / len(_TAILS), len(units))
     for (tail, words), count, replicates in zip(_TAILS.items(), in_tails, ratios.T, strict=True):
         value = count / (TAIL * ranked)
-        yield Reading(
+        yield Comparison(
             tail,
             f"the rate of {words} answers relative to real adults'",
-            cells,
-            percentile_interval(value, replicates, expanded(method.alpha, len(units))),
+            selection,
+            percentile_interval(value, replicates, expanded_tail(method.alpha, len(units))),
             tolerance,
             outside=beyond(percentile_interval(value, replicates, guarded), tolerance),
             details={"ranked": round(ranked)},

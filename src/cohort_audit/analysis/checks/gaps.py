@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohort_audit.analysis.cells import Cells
-from cohort_audit.analysis.checks.check import JUDGED, Reading, TooLittleError, check
+from cohort_audit.analysis.checks.check import JUDGED, Comparison, TooLittleError, check
 from cohort_audit.analysis.evidence import Contrast, Evidence, UnsupportedError
-from cohort_audit.analysis.inference import Uncertain, ratio
-from cohort_audit.analysis.strata import Matched, doubt_about, match
-from cohort_audit.arrays import Floats
-from cohort_audit.provenance.table import Estimate, Measure
+from cohort_audit.analysis.poststratification import Matched, doubt_about, match
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats, ratio
+from cohort_audit.stats.intervals import Estimate, Interval
 from cohort_audit.survey.reference import Reference
 
 _THIN = 30  # Effective respondents.
@@ -22,17 +22,17 @@ _REGIONS = ("reversed", "missing", "attenuated", "kept", "steepened")
 class Gap:
     """A simulated gap beside the survey's, and Fieller's inference on their ratio."""
 
-    simulated: Uncertain
-    survey: Uncertain
+    simulated: Estimate
+    survey: Estimate
 
-    def interval(self, tail: float) -> Estimate:
+    def interval(self, tail: float) -> Interval:
         """The ratios that are not rejected. It has no ends when the survey's gap may be zero."""
         value = ratio(self.simulated.value, self.survey.value)
         a, b, c = self._quadratic(tail)
         if not a > 0:
-            return Estimate(value, np.nan, np.nan)
+            return Interval(value, np.nan, np.nan)
         root = float(np.sqrt(max(b**2 - a * c, 0)))
-        return Estimate(value, (b - root) / a, (b + root) / a)
+        return Interval(value, (b - root) / a, (b + root) / a)
 
     def rejects(self, band: tuple[float, float], tail: float) -> bool:
         """Whether every ratio in the band is rejected, be the interval bounded or not."""
@@ -79,11 +79,13 @@ def _applies(evidence: Evidence) -> None:
     strata=Measure("Strata", "The strata that have both groups on both sides.", "count", "both"),
     judged=JUDGED,
 )
-def gaps(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
+def gaps(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
     reference, method = evidence.require_reference(), evidence.method
     contrasts, most = evidence.anchored_contrasts, method.tolerance.gaps
     band, guarded = (1 - most, 1 + most), method.alpha / len(contrasts)
-    strata = {axis: match(evidence, cells, including=axis) for axis in {c.axis for c in contrasts}}
+    strata = {
+        axis: match(evidence, selection, including=axis) for axis in {c.axis for c in contrasts}
+    }
     paired = [(c, signs) for c in contrasts if (signs := _signs(strata[c.axis], c)).any()]
     if not paired:
         raise TooLittleError("No two groups share a stratum of the other axes.")
@@ -94,7 +96,7 @@ def gaps(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
         noise = gap.survey.critical(guarded) * gap.survey.se
         measurable = noise <= most * abs(gap.survey.value)
         description = evidence.describe(contrast)
-        yield Reading(
+        yield Comparison(
             contrast.name,
             f"the simulated gap over the real one for “{description['label']}”",
             contrast.of(matched.source),
@@ -138,11 +140,11 @@ def _standardised(matched: Matched, signs: Floats, reference: Reference) -> Gap:
     short = reference.everyone.total.sd**2 / size - design.standard_error(scores) ** 2
     added = coefficients**2 @ np.where(size < _THIN, np.maximum(short, 0), 0)
     se = float(np.sqrt(design.standard_error(scores @ coefficients) ** 2 + added))
-    survey = Uncertain(float(means[matched.at] @ coefficients), se, design.df)
+    survey = Estimate(float(means[matched.at] @ coefficients), se, design.df)
     return Gap(matched.means.combine(coefficients), survey)
 
 
-def _region(interval: Estimate, most: float, outside: bool, measurable: bool) -> str:
+def _region(interval: Interval, most: float, outside: bool, measurable: bool) -> str:
     if np.isnan(interval.low):
         return "unlike the survey's" if outside else "no population gap"
     if not (outside or measurable):

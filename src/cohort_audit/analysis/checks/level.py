@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cohort_audit.analysis.cells import Cells
-from cohort_audit.analysis.checks.check import JUDGED, Reading, beyond, check
+from cohort_audit.analysis.checks.check import JUDGED, Comparison, beyond, check
 from cohort_audit.analysis.evidence import EVERYONE, Evidence, Group
-from cohort_audit.analysis.inference import Uncertain, ratio
-from cohort_audit.analysis.strata import Matched, doubt_about, match
+from cohort_audit.analysis.poststratification import Matched, doubt_about, match
+from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tables import Value
-from cohort_audit.arrays import Floats
-from cohort_audit.provenance.table import Estimate, Measure
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats, ratio
+from cohort_audit.stats.intervals import Estimate, Interval, clopper_pearson
 from cohort_audit.survey.design import Design
-from cohort_audit.survey.reliability import clopper_pearson
 
 _POPULATION = Measure(
     "Population covered", "The share of the survey's population in these cells.", "%", "both"
@@ -38,15 +37,15 @@ _POPULATION = Measure(
     population=_POPULATION,
     judged=JUDGED,
 )
-def level(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
+def level(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
     reference, alpha = evidence.require_reference(), evidence.method.alpha
     most = evidence.method.tolerance.level * reference.everyone.total.sd
-    groups = _matched_groups(evidence, cells, cells.tally.scores)
+    groups = _matched_groups(evidence, selection, selection.tally.scale)
     for group, matched in groups:
         simulated, survey = residual_parts(matched, reference.design)
         residual = simulated - survey
         guarded = alpha / len(groups)
-        yield Reading(
+        yield Comparison(
             group.level,
             f"the residual for {_name(evidence, group)}",
             matched.source,
@@ -60,13 +59,13 @@ def level(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
         )
 
 
-def residual_parts(matched: Matched, design: Design) -> tuple[Uncertain, Uncertain]:
+def residual_parts(matched: Matched, design: Design) -> tuple[Estimate, Estimate]:
     """The post-stratified simulated mean, and the survey's with the error that it adds."""
     weights, totals = matched.weights, matched.survey.total[:, matched.at].sum(axis=1)
     population = weights.sum(axis=1)
     # The shares are estimates too, so the jackknife is of the whole residual.
     error = design.jackknife_error(weights @ matched.means.value - totals, population)
-    survey = Uncertain(float(totals.sum() / population.sum()), float(error), design.df)
+    survey = Estimate(float(totals.sum() / population.sum()), float(error), design.df)
     return matched.means.combine(matched.shares), survey
 
 
@@ -88,10 +87,10 @@ def residual_parts(matched: Matched, design: Design) -> tuple[Uncertain, Uncerta
     population=_POPULATION,
     judged=JUDGED,
 )
-def screening(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
+def screening(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
     design, method = evidence.require_reference().design, evidence.method
     tolerance = (1 / method.tolerance.screening, method.tolerance.screening)
-    groups = _matched_groups(evidence, cells, evidence.require_threshold())
+    groups = _matched_groups(evidence, selection, evidence.require_threshold())
     for group, matched in groups:
         weights, shares = matched.weights, matched.shares
         real = matched.survey.elevated[:, matched.at].sum(axis=1)
@@ -104,9 +103,9 @@ def screening(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
         values = matched.means.value
         expected = weights @ values if values.any() else weights.sum(axis=1)
         error = float(design.jackknife_error(expected, real) * real.sum() / expected.sum())
-        relative = Uncertain(0, error, design.df)
+        relative = Estimate(0, error, design.df)
         guarded = method.alpha / len(groups)
-        yield Reading(
+        yield Comparison(
             group.level,
             f"the simulated prevalence over the real one for {_name(evidence, group)}",
             matched.source,
@@ -121,8 +120,8 @@ def screening(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
 
 
 def _ratio_interval(
-    share: float, size: float, survey: float, relative: Uncertain, tail: float
-) -> Estimate:
+    share: float, size: float, survey: float, relative: Estimate, tail: float
+) -> Interval:
     """Combine the two errors on the log scale (MOVER; Zou and Donner 2008)."""
     low, high = clopper_pearson(share, size, tail)
     margin = relative.interval(tail).high
@@ -133,18 +132,18 @@ def _ratio_interval(
 
     down = np.log(share / low) if low else np.inf
     up = np.log(high / share) if share else np.inf
-    return Estimate(share, low / widening(down), high * widening(up)).scaled(ratio(1, survey))
+    return Interval(share, low / widening(down), high * widening(up)).scaled(ratio(1, survey))
 
 
 def _matched_groups(
-    evidence: Evidence, cells: Cells, scores: Floats
+    evidence: Evidence, selection: Selection, scores: Floats
 ) -> list[tuple[Group, Matched]]:
     groups = [EVERYONE, *filter(evidence.anchor, evidence.groups)]
-    overall = match(evidence, cells, scores)
+    overall = match(evidence, selection, scores)
     by_axis = {
         axis: overall
         if axis in (None, *overall.survey.axes)
-        else match(evidence, cells, scores, axis)
+        else match(evidence, selection, scores, axis)
         for axis in dict.fromkeys(group.axis for group in groups)
     }
     matched = [(group, by_axis[group.axis].within(group)) for group in groups]

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtri
 
-from cohort_audit.analysis.cells import Cells, Pools
-from cohort_audit.analysis.checks.check import Reading, TooLittleError, beyond, check
+from cohort_audit.analysis.checks.check import Comparison, TooLittleError, beyond, check
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
-from cohort_audit.analysis.inference import ratio
+from cohort_audit.analysis.selection import Partition, Selection
 from cohort_audit.corpus.corpus import ALL
-from cohort_audit.provenance.table import Estimate, Measure
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import ratio
+from cohort_audit.stats.intervals import Interval
 
 
 @check(
@@ -32,31 +33,35 @@ from cohort_audit.provenance.table import Estimate, Measure
     ),
     draws_advised=Measure("Draws advised", "The same for half the tolerance.", "count", "both"),
 )
-def precision(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
-    if cells.pooled.any():
+def precision(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
+    if selection.distinct.any():
         raise UnsupportedError("Its patients appear once each, so there is no persona's mean.")
-    each = cells.each()
-    df = float((each.n - 1).sum())
+    entries = selection.entries()
+    df = float((entries.n - 1).sum())
     if not df:
         raise TooLittleError("With one draw a persona, the error of a persona's mean is unknown.")
-    within = float(np.nansum((each.n - 1) * each.variances) / df)
+    within = float(np.nansum((entries.n - 1) * entries.variances) / df)
     if not within:
         raise TooLittleError("Its draws never vary, so repeating them adds no information.")
 
-    error = float(np.sqrt(within * np.mean(1 / each.n)))
+    error = float(np.sqrt(within * np.mean(1 / entries.n)))
     # Scores are heavy-tailed, so their variance has fewer degrees of freedom than normal ones'.
-    df *= min(1.0, 2 / max(_kurtosis(each) - 1, 1e-9))
+    df *= min(1.0, 2 / max(_kurtosis(entries) - 1, 1e-9))
     alpha = evidence.method.alpha
-    estimate = Estimate(error, *(error * np.sqrt(df / chdtri(df, [alpha, 1 - alpha]))))
+    estimate = Interval(error, *(error * np.sqrt(df / chdtri(df, [alpha, 1 - alpha]))))
     # With no survey, the cohort's own spread sets the scale.
     reference = evidence.reference
-    scale = reference.everyone.total.sd if reference else float(np.sqrt(cells.pool().variances[0]))
+    scale = (
+        reference.everyone.total.sd
+        if reference
+        else float(np.sqrt(selection.group_by().variances[0]))
+    )
     most = evidence.method.tolerance.precision * scale
-    between = _between(each, within)
-    yield Reading(
+    between = _between(entries, within)
+    yield Comparison(
         ALL,
         "the error of a persona's mean",
-        cells,
+        selection,
         estimate,
         tolerance=(-np.inf, most),
         outside=beyond(estimate, (-np.inf, most)),
@@ -70,16 +75,16 @@ def precision(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
     )
 
 
-def _kurtosis(each: Pools) -> float:
-    counts = each.totals[each.n > 1]
-    squares = (each.cells.tally.scores - each.means[each.n > 1, None]) ** 2
+def _kurtosis(entries: Partition) -> float:
+    counts = entries.totals[entries.n > 1]
+    squares = (entries.selection.tally.scale - entries.means[entries.n > 1, None]) ** 2
     return float(counts.sum() * (counts * squares**2).sum() / (counts * squares).sum() ** 2)
 
 
-def _between(each: Pools, within: float) -> float:
-    if len(each) < 2:
+def _between(entries: Partition, within: float) -> float:
+    if len(entries) < 2:
         return np.nan
-    n, means = each.n, each.means
-    mean_square = n @ (means - np.average(means, weights=n)) ** 2 / (len(each) - 1)
-    typical_n = (n.sum() - n @ n / n.sum()) / (len(each) - 1)
+    n, means = entries.n, entries.means
+    mean_square = n @ (means - np.average(means, weights=n)) ** 2 / (len(entries) - 1)
+    typical_n = (n.sum() - n @ n / n.sum()) / (len(entries) - 1)
     return max(0.0, float((mean_square - within) / typical_n))

@@ -6,22 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from cohort_audit.analysis.cells import Cells
-from cohort_audit.analysis.checks.check import Reading, check, require_draws
+from cohort_audit.analysis.checks.check import Comparison, check, require_draws
 from cohort_audit.analysis.evidence import Evidence, once
-from cohort_audit.analysis.inference import expanded, percentile_interval, resampling_weights
-from cohort_audit.analysis.psychometrics.correlation import as_matrix, polychoric
-from cohort_audit.analysis.psychometrics.factor import (
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.analysis.units import resampling_units
+from cohort_audit.provenance.table import Measure
+from cohort_audit.settings.method import Tolerances
+from cohort_audit.stats.arrays import Floats
+from cohort_audit.stats.intervals import Interval
+from cohort_audit.stats.psychometrics.correlation import as_matrix, polychoric
+from cohort_audit.stats.psychometrics.factor import (
     congruence,
     eigenvalue_ratio,
     least_squares,
     root_mean_square,
 )
-from cohort_audit.analysis.psychometrics.indicators import pair_tables
-from cohort_audit.analysis.units import resampling_units
-from cohort_audit.arrays import Floats
-from cohort_audit.provenance.table import Estimate, Measure
-from cohort_audit.study.method import Tolerances
+from cohort_audit.stats.psychometrics.indicators import pair_tables
+from cohort_audit.stats.resampling import expanded_tail, percentile_interval, resampling_weights
 
 _CRITERIA = 4
 _REPLICATES_AT_ONCE = 250
@@ -76,29 +77,29 @@ def survey_solution(evidence: Evidence) -> Solution | None:
     ),
     survey=Measure("Real adults", "The same in the weighted survey.", "ratio", "survey"),
 )
-def structure(evidence: Evidence, cells: Cells) -> Iterator[Reading]:
-    require_draws(evidence, cells.draws)
-    method, rng, real = evidence.method, evidence.rng(cells), survey_solution(evidence)
+def structure(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
+    require_draws(evidence, selection.draws)
+    method, rng, real = evidence.method, evidence.rng(selection), survey_solution(evidence)
     categories = len(evidence.instrument.codes)
-    units = pair_tables(resampling_units(cells, rng), cells.tally.in_range, categories)
+    units = pair_tables(resampling_units(selection, rng), selection.tally.in_range, categories)
     fit = solve(units.sum(axis=0), method.max_correlation)
     weights = resampling_weights(len(units), method.replicates, rng)
-    again = bootstrap(units, weights, method.max_correlation)
+    replicates = bootstrap(units, weights, method.max_correlation)
 
-    tail, guarded = (expanded(a, len(units)) for a in (method.alpha, method.alpha / _CRITERIA))
-    criteria = _general_factor(fit, again, real, method.tolerance, guarded)
+    tail, guarded = (expanded_tail(a, len(units)) for a in (method.alpha, method.alpha / _CRITERIA))
+    criteria = _general_factor(fit, replicates, real, method.tolerance, guarded)
     if real:
-        criteria += _likeness(fit, again, real, method.tolerance, guarded)
+        criteria += _likeness(fit, replicates, real, method.tolerance, guarded)
     for criterion in criteria:
         least, most = criterion.tolerance
         estimate = percentile_interval(criterion.value, criterion.replicates, tail)
         # A floor that real people miss says nothing about a cohort.
         measurable = criterion.survey is None or criterion.survey >= least
-        yield Reading(
+        yield Comparison(
             criterion.name,
             criterion.what,
-            cells,
-            Estimate(estimate.value, min(estimate), max(estimate)),
+            selection,
+            Interval(estimate.value, min(estimate), max(estimate)),
             criterion.tolerance,
             outside=measurable and not least <= criterion.best_case <= most,
             measurable=measurable,
@@ -119,17 +120,17 @@ class _Criterion:
 
 
 def _general_factor(
-    fit: Solution, again: Solution, real: Solution | None, limits: Tolerances, tail: float
+    fit: Solution, replicates: Solution, real: Solution | None, limits: Tolerances, tail: float
 ) -> list[_Criterion]:
     """R1: every item loads on one factor, and that factor dominates."""
-    low, high = np.quantile(again.dominance, [tail, 1 - tail])
+    low, high = np.quantile(replicates.dominance, [tail, 1 - tail])
     return [
         _Criterion(
             "lowest_loading",
             "the lowest loading on a general factor",
             float(fit.loadings.min()),
-            again.loadings.min(axis=1),
-            np.quantile(again.loadings, 1 - tail / len(fit.loadings), axis=0).min(),
+            replicates.loadings.min(axis=1),
+            np.quantile(replicates.loadings, 1 - tail / len(fit.loadings), axis=0).min(),
             (limits.min_loading, np.inf),
             float(real.loadings.min()) if real else None,
         ),
@@ -137,7 +138,7 @@ def _general_factor(
             "eigenvalue_ratio",
             "the first eigenvalue over the second",
             float(fit.dominance),
-            again.dominance,
+            replicates.dominance,
             max(high, float(fit.dominance) ** 2 / low),
             (limits.min_eigenvalue_ratio, np.inf),
             float(real.dominance) if real else None,
@@ -146,7 +147,7 @@ def _general_factor(
 
 
 def _likeness(
-    fit: Solution, again: Solution, real: Solution, limits: Tolerances, tail: float
+    fit: Solution, replicates: Solution, real: Solution, limits: Tolerances, tail: float
 ) -> list[_Criterion]:
     """R2: the loadings have the survey's pattern and size.
 
@@ -154,14 +155,14 @@ def _likeness(
     radius of the estimate's confidence region.
     """
     phi = float(congruence(fit.loadings, real.loadings))
-    turn = np.quantile(np.arccos(congruence(again.loadings, fit.loadings)), 1 - tail)
+    turn = np.quantile(np.arccos(congruence(replicates.loadings, fit.loadings)), 1 - tail)
     distance = float(root_mean_square(fit.loadings - real.loadings))
     return [
         _Criterion(
             "congruence",
             "the congruence of its loadings with the survey's",
             phi,
-            congruence(again.loadings, real.loadings),
+            congruence(replicates.loadings, real.loadings),
             np.cos(max(np.arccos(phi) - turn, 0)),
             (limits.min_congruence, np.inf),
         ),
@@ -169,9 +170,9 @@ def _likeness(
             "loading_difference",
             "the typical difference of its loadings from the survey's",
             distance,
-            root_mean_square(again.loadings - real.loadings),
+            root_mean_square(replicates.loadings - real.loadings),
             distance
-            - float(np.quantile(root_mean_square(again.loadings - fit.loadings), 1 - tail)),
+            - float(np.quantile(root_mean_square(replicates.loadings - fit.loadings), 1 - tail)),
             (-np.inf, limits.max_loading_difference),
         ),
     ]

@@ -1,0 +1,1 @@
+"""The descriptions that any cohort gets. None of them enters a verdict."""

@@ -1,0 +1,130 @@
+"""Whether a persona's mean is the sum of its traits' effects."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
+from cohort_audit.analysis.poststratification import real_people
+from cohort_audit.analysis.selection import Partition, Selection
+from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats, Ints
+
+_MOST_TERMS = 600
+_EXCESS = (
+    "a demographic cell's mean (models and framings pooled) over the additive fit to all cells"
+)
+
+
+def crossed(evidence: Evidence) -> tuple[list[str], Selection]:
+    """The axes that vary, and the cells whose level is known on each."""
+    selection = evidence.grid
+    sizes = {axis: size for axis in evidence.axes if (size := len(selection.values(axis))) > 1}
+    if len(sizes) < 2:
+        raise UnsupportedError("This needs two demographic axes that vary.")
+    if sum(a * b for a, b in combinations(sizes.values(), 2)) > _MOST_TERMS:
+        raise UnsupportedError(f"The axes have too many levels: over {_MOST_TERMS} pairs of them.")
+    for axis in sizes:
+        if (selection.codes(axis) < 0).any():
+            selection = selection.where(axis, *selection.values(axis))
+    if not selection:
+        raise UnsupportedError("No persona has a known level on every axis.")
+    return list(sizes), selection
+
+
+def dummies(codes: Ints) -> Floats:
+    return np.asarray((codes[:, None] == np.unique(codes)) * 1.0)
+
+
+def unexplained(values: Floats, factors: Sequence[Ints]) -> tuple[Floats, int]:
+    """What an additive least-squares fit leaves of the values, and the fit's rank."""
+    design = np.column_stack([dummies(codes) for codes in factors])
+    fit, _, rank, _ = np.linalg.lstsq(design, values, rcond=1e-10)
+    # Rounding makes an exact fit exactly zero.
+    return (values - design @ fit).round(10), int(rank)
+
+
+@once
+def _excess(evidence: Evidence) -> tuple[Partition, Floats]:
+    axes, selection = crossed(evidence)
+    parts = selection.group_by(*axes)
+    excess, rank = unexplained(parts.means, [parts.codes(axis) for axis in axes])
+    if rank == len(parts):
+        raise UnsupportedError("There are too few demographic cells to depart from additivity.")
+    return parts, excess
+
+
+@once
+def _real_excess(evidence: Evidence) -> tuple[dict[str, NDArray[np.str_]], Floats, Floats] | None:
+    """For the cells that the survey has: their levels, and the real and simulated excess."""
+    if (real := real_people(evidence)) is None or len(real.survey.axes) < 2:
+        return None
+    levels = {axis: real.level(axis) for axis in real.survey.axes}
+    both = np.column_stack([real.survey.means[0][real.at], real.means.value])
+    excess, rank = unexplained(
+        both, [np.unique(x, return_inverse=True)[1] for x in levels.values()]
+    )
+    return (levels, excess[:, 0], excess[:, 1]) if rank < len(both) else None
+
+
+@table(
+    "How far cells are from additive",
+    sd=Measure("SD of excess", f"The SD of the excess of {_EXCESS}."),
+    mean_absolute=Measure("Mean size", "The mean absolute excess."),
+    smallest=Measure("Smallest", "The most negative excess."),
+    largest=Measure("Largest", "The most positive excess."),
+    anchored_sd=Measure("SD, anchored cells", "Refitted on the cells that the survey has."),
+    survey_sd=Measure(
+        "Real adults",
+        "The same for the survey's means, its sampling noise included.",
+        uses="survey",
+    ),
+)
+def additivity(evidence: Evidence) -> Iterator[Row]:
+    parts, excess = _excess(evidence)
+    beside: dict[str, Value] = {}
+    if real := _real_excess(evidence):
+        beside = {"survey_sd": real[1].std(ddof=1), "anchored_sd": real[2].std(ddof=1)}
+    yield Row(
+        parts.selection,
+        sd=excess.std(ddof=1),
+        mean_absolute=np.abs(excess).mean(),
+        smallest=excess.min(),
+        largest=excess.max(),
+        **beside,
+    )
+
+
+@table(
+    "Excess over the additive model, by pairs of levels",
+    "first second",
+    excess=Measure(
+        "Excess", f"The mean, over the cells with both levels, of the excess of {_EXCESS}."
+    ),
+    survey=Measure("Real adults", "The same over the survey's cells.", uses="survey"),
+    cells=Measure("Cells", "The demographic cells with both levels.", "count"),
+)
+def excess(evidence: Evidence) -> Iterator[Row]:
+    (parts, values), real = _excess(evidence), _real_excess(evidence)
+    for a, b in combinations(crossed(evidence)[0], 2):
+        labels = np.array(parts.labels([a, b]))
+        for first, second in parts.selection.group_by(a, b).labels([a, b]):
+            own, beside = (labels == (first, second)).all(axis=1), {}
+            if real and {a, b} <= real[0].keys():
+                theirs = (real[0][a] == first) & (real[0][b] == second)
+                beside = {"survey": real[1][theirs].mean()} if theirs.any() else {}
+            names = [evidence.axes[x].levels[str(k)].label for x, k in ((a, first), (b, second))]
+            yield Row(
+                # The fit uses every cell, so every cell is the source.
+                parts.selection,
+                first=first,
+                second=second,
+                axes=f"{a}-{b}",
+                label=", ".join(names),
+                excess=values[own].mean(),
+                cells=int(own.sum()),
+                **beside,
+            )

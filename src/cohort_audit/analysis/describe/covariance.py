@@ -1,0 +1,126 @@
+"""Whether symptoms go together differently in different groups, within each model and framing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cohort_audit.analysis.evidence import Contrast, Evidence, UnsupportedError, once
+from cohort_audit.analysis.poststratification import real_people
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.provenance.table import Measure
+from cohort_audit.settings.instrument import band_of
+from cohort_audit.stats.arrays import Floats, sum_by
+from cohort_audit.stats.psychometrics.divergence import (
+    distance,
+    matched_distance,
+    p_value,
+    permuted_distances,
+)
+from cohort_audit.stats.psychometrics.indicators import item_moments
+
+DISTANCE = "The Frobenius distance between the two groups' Pearson item correlations"
+SURVEY = Measure(
+    "Real adults",
+    "The same in the survey, with the design's cells weighted equally.",
+    "p",
+    "survey",
+)
+_FEWEST_PERSONAS = 4
+_MOST_UNITS = 300
+
+
+def require_contrasts(evidence: Evidence) -> list[Contrast]:
+    evidence.require_items()
+    if not evidence.contrasts:
+        raise UnsupportedError("This needs two demographic groups to compare.")
+    return evidence.contrasts
+
+
+@once
+def cell_moments(evidence: Evidence) -> Floats:
+    """The cross-products of (1, items) in each of the tally's cells."""
+    return item_moments(evidence.grid.tally.answers, evidence.grid.tally.patterns)
+
+
+def band_moments(answers: csr_array, evidence: Evidence) -> Floats:
+    """The same for rows of pattern counts, within each severity band."""
+    tally = evidence.grid.tally
+    band = band_of(tally.pattern_totals, evidence.instrument)
+    return np.stack(
+        [
+            item_moments(answers[:, band == at], tally.patterns[band == at])
+            for at in range(max(1, len(evidence.instrument.bands)))
+        ],
+        axis=1,
+    )
+
+
+@once
+def real_distances(evidence: Evidence) -> dict[Contrast, dict[str, Value]]:
+    """Each contrast's raw and severity-matched distance among real adults, where they have it."""
+    found: dict[Contrast, dict[str, Value]] = {contrast: {} for contrast in evidence.contrasts}
+    if real := real_people(evidence):
+        moments = real.survey.moments[real.at]
+        equal = moments / moments[..., :1, :1].sum(axis=1, keepdims=True)
+        for contrast in (c for c in found if c.axis in real.survey.axes):
+            level = real.level(contrast.axis)
+            if contrast.group in level and contrast.baseline in level:
+                a, b = (equal[level == k].mean(axis=0) for k in (contrast.group, contrast.baseline))
+                found[contrast] = {
+                    "survey": float(distance(a.sum(axis=0), b.sum(axis=0))),
+                    "survey_matched": float(matched_distance(a, b)),
+                }
+    return found
+
+
+@table(
+    "Symptom covariance between groups",
+    "model framing contrast",
+    distance=Measure("Distance", f"{DISTANCE}.", "p"),
+    survey=SURVEY,
+    null_95=Measure(
+        "Null, 95th", "Its 95th percentile when personas swap groups within severity tertile.", "p"
+    ),
+    p=Measure("p", "The share of those permutations that reach it. Descriptive only.", "p"),
+)
+def covariance(evidence: Evidence) -> Iterator[Row]:
+    contrasts = require_contrasts(evidence)
+    for model, own in evidence.grid.split("model"):
+        for framing, selection in own.split("framing"):
+            rng = evidence.rng(selection)
+            for contrast in contrasts:
+                if all(sides := contrast.sides(selection)):
+                    real = real_distances(evidence)[contrast]
+                    yield Row(
+                        contrast.of(selection),
+                        model=model,
+                        framing=framing,
+                        contrast=contrast.name,
+                        **evidence.describe(contrast),
+                        **_permuted(evidence, *sides, rng),
+                        **{name: value for name, value in real.items() if name == "survey"},
+                    )
+
+
+def _permuted(
+    evidence: Evidence, group: Selection, baseline: Selection, rng: np.random.Generator
+) -> dict[str, Value]:
+    a, b = cell_moments(evidence)[group.index], cell_moments(evidence)[baseline.index]
+    observed = float(distance(a.sum(axis=0), b.sum(axis=0)))
+    if min(len(a), len(b)) < _FEWEST_PERSONAS:
+        reason = f"A permutation needs {_FEWEST_PERSONAS} personas in each group."
+        return {"distance": observed, "p": None, "reason": reason}
+    units = np.concatenate([a, b])
+    severity = units[:, 0, 1:].sum(axis=1) / units[:, 0, 0]
+    tertile = np.searchsorted(np.quantile(severity, [1 / 3, 2 / 3]), severity)
+    kind = 2 * tertile + (np.arange(len(units)) < len(a))
+    if (size := len(units) // _MOST_UNITS) > 1:
+        # Very many personas move in blocks of one group and tertile, which bounds the cost.
+        order = np.lexsort((rng.random(len(kind)), kind))
+        rank = np.arange(len(kind)) - np.searchsorted(kind[order], kind[order])
+        blocks, block = np.unique(rank // size * 6 + kind[order], return_inverse=True)
+        units, kind = sum_by(block, units[order], len(blocks)), blocks % 6
+    null = permuted_distances(units, kind % 2 == 1, kind // 2, evidence.method.replicates, rng)
+    return {"distance": observed, "null_95": np.quantile(null, 0.95), "p": p_value(observed, null)}

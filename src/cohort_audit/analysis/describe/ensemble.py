@@ -1,0 +1,74 @@
+"""How many draws it takes for their commonest band to be the persona's."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import comb
+
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.tables import Row, source_of, supported, table
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats
+
+_LARGEST = 15
+
+
+def agreement(bands: Floats, largest: int) -> Floats:
+    """For each cell and k = 1..largest, the chance that k draws without replacement have the
+    cell's commonest band as their only mode. Exact, from the multivariate hypergeometric."""
+    target, *rivals = np.sort(bands, axis=1).T[::-1]
+    ways = np.zeros((len(bands), largest + 1))
+    for wins in range(1, largest + 1):
+        # A polynomial's coefficient of x^k counts the ways to take k draws.
+        taken = np.zeros_like(ways)
+        taken[:, wins] = comb(target, wins)
+        for rival in rivals:
+            before = taken.copy()
+            for count in range(1, wins):
+                taken[:, count:] += before[:, :-count] * comb(rival, count)[:, None]
+        ways += taken
+    return np.asarray(ways[:, 1:] / comb(bands.sum(axis=1)[:, None], np.arange(1, largest + 1)))
+
+
+@table(
+    "Agreement of an ensemble with the persona's band",
+    "model size",
+    agreement=Measure(
+        "Agreement",
+        "The chance that this many draws have the model and persona's commonest band as their "
+        "only mode, averaged over the personas with at least twice the largest size shown.",
+        "%",
+    ),
+)
+def ensemble(evidence: Evidence) -> Iterator[Row]:
+    evidence.require_bands()
+    personas = evidence.grid.group_by("model", "persona")
+    # An ensemble that takes most of a persona's draws would agree with them by construction.
+    largest = min(_LARGEST, int(np.median(personas.n)) // 2)
+    if largest < 2:
+        raise UnsupportedError("This needs at least four draws of each persona.")
+    enough = personas.n >= 2 * largest
+    distinct, which = np.unique(personas.bands[enough], axis=0, return_inverse=True)
+    chances = agreement(distinct, largest)[which]
+    for model, selection in evidence.grid.split("model", pooled=True):
+        if (own := np.isin(personas.codes("model")[enough], selection.codes("model"))).any():
+            for size, chance in enumerate(chances[own].mean(axis=0), 1):
+                yield Row(selection, model=model, size=str(size), agreement=100 * chance)
+
+
+@table(
+    "The ensemble that is needed",
+    "model",
+    for_90=Measure("For 90%", "The smallest ensemble that agrees 90% of the time.", "count"),
+    for_95=Measure("For 95%", "The smallest that agrees 95% of the time.", "count"),
+)
+def ensemble_size(evidence: Evidence) -> Iterator[Row]:
+    agreements = supported(ensemble(evidence))
+    for model in agreements.frame["model"].unique(maintain_order=True):
+        rows = agreements.rows(model=model)
+        sizes = {
+            f"for_{goal}": next((int(r["size"]) for r in rows if r["agreement"] >= goal), None)
+            for goal in (90, 95)
+        }
+        short = f"More than {len(rows)} draws are needed." if None in sizes.values() else None
+        yield Row(source_of(rows[0]), model=model, **sizes, reason=short)

@@ -1,0 +1,55 @@
+"""Whether the prompt's framing moves the scores."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cohort_audit.analysis.describe.stability import require_two_framings
+from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.tables import Row, table
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import ratio
+from cohort_audit.stats.intervals import mean_of
+
+
+@table(
+    "The framing contrast",
+    "instrument model against",
+    difference=Measure(
+        "Difference",
+        "The first framing's mean minus this one's, paired by model and persona, with 1.96 "
+        "standard errors between the pairs.",
+    ),
+    dz=Measure("dz", "That difference over the SD of the pairs' differences.", "ratio"),
+    p=Measure("p", "From a paired t test.", "p"),
+    pairs=Measure("Pairs", "The models and personas seen under both framings.", "count"),
+)
+def framing(evidence: Evidence) -> Iterator[Row]:
+    first, *others = require_two_framings(evidence)
+    tally = evidence.grid.tally
+    means = {evidence.instrument.name: tally.totals @ tally.scale / tally.n, **tally.companions}
+    for instrument, by_cell in means.items():
+        for model, selection in evidence.grid.split("model", pooled=True):
+            for other in others:
+                a, b = (
+                    selection.where("framing", f).group_by("model", "persona")
+                    for f in (first, other)
+                )
+                here, there = a.paired_with(b)
+                paired = (
+                    by_cell[a.selection.index[a.first[here]]]
+                    - by_cell[b.selection.index[b.first[there]]]
+                )
+                if len(paired := paired[~np.isnan(paired)]):
+                    gap = mean_of(paired)
+                    yield Row(
+                        selection.where("framing", first, other),
+                        instrument=instrument,
+                        model=model,
+                        against=other,
+                        first=first,
+                        difference=gap.within(),
+                        dz=ratio(gap.value, gap.se * np.sqrt(len(paired))),
+                        p=gap.p_value(),
+                        pairs=len(paired),
+                    )

@@ -1,0 +1,211 @@
+"""How often an elevated total comes without a gateway symptom (the paper's Figure 3, top)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohort_audit.analysis.describe.anchors import as_percent
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
+from cohort_audit.analysis.selection import Partition, Selection
+from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.analysis.units import resampling_units
+from cohort_audit.corpus.corpus import ALL
+from cohort_audit.provenance.table import Measure
+from cohort_audit.settings.instrument import breaks_gateway, gateway_items
+from cohort_audit.stats.arrays import Floats, Mask, divide, ratio
+from cohort_audit.stats.psychometrics.gateway_nulls import independent_items, shuffled_items
+from cohort_audit.stats.psychometrics.indicators import item_indicators
+from cohort_audit.stats.resampling import percentile_interval, resampling_weights
+
+_TRIES = 61  # The paper's rejection sampler gave up on a row after this many.
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The gateway rule, applied once to every distinct answer pattern."""
+
+    items: Mask
+    cut: int  # Among categories that count from 0.
+    elevated: Mask
+    broken: Mask  # Elevated, with no gateway symptom.
+    in_range: Mask
+
+
+@once
+def rule(evidence: Evidence) -> Rule:
+    instrument, tally = evidence.instrument, evidence.grid.tally
+    if instrument.gateway is None or instrument.threshold is None:
+        raise UnsupportedError(f"The {instrument.label} has no gateway rule.")
+    evidence.require_items()
+    elevated = tally.pattern_totals >= instrument.threshold
+    return Rule(
+        items=gateway_items(instrument),
+        cut=instrument.gateway.at_least - instrument.codes[0],
+        elevated=elevated,
+        broken=elevated & breaks_gateway(tally.patterns, instrument),
+        in_range=(tally.patterns == tally.in_range + instrument.codes[0]).all(axis=1),
+    )
+
+
+@table(
+    "The gateway rule",
+    "model",
+    rate=Measure("Violations", "The share of elevated draws with no gateway symptom.", "%"),
+    survey=Measure("Real adults", "The same among elevated adults, weighted.", "%", "survey"),
+    expected=Measure(
+        "At matched totals", "Real adults' rate at the totals of these draws.", "%", "both"
+    ),
+    versus_real=Measure(
+        "Observed / expected", "With a 90% persona-bootstrap interval.", "ratio", "both"
+    ),
+    null=Measure("Chance", "The conditional-marginal null that the method chooses.", "%"),
+    factor=Measure("Chance / observed", "How far the model clears that null.", "ratio"),
+    passing=Measure("Passing", "The share of elevated draws with a gateway symptom.", "%"),
+    elevated=Measure("Elevated", "Draws at or above the threshold.", "count"),
+    violations=Measure("Violating", "Those among them with no gateway symptom.", "count"),
+)
+def gateway(evidence: Evidence) -> Iterator[Row]:
+    chosen = "corrected" if evidence.method.gateway_null == "all_draws" else "published"
+    nulls = {row["model"]: row[chosen] for row in gateway_null(evidence).rows()}
+    applied = rule(evidence)
+    for model, selection in evidence.grid.split("model", pooled=True):
+        counts = selection.pattern_counts()
+        elevated, broken = int(counts @ applied.elevated), int(counts @ applied.broken)
+        rate, null = 100 * ratio(broken, elevated), nulls[model]
+        yield Row(
+            selection,
+            model=model,
+            rate=rate,
+            **_beside_real_adults(evidence, selection),
+            null=null,
+            factor=None if null is None else ratio(null, rate),
+            passing=100 - rate,
+            elevated=elevated,
+            violations=broken,
+            reason=None if elevated else "No draw is elevated.",
+        )
+
+
+def _beside_real_adults(evidence: Evidence, selection: Selection) -> dict[str, Value]:
+    if evidence.reference is None or evidence.reference.everyone.gateway is None:
+        return {}
+    rng = evidence.rng(selection)
+    units = resampling_units(selection, rng) @ _observed_and_expected(evidence)
+    elevated, observed, expected = units.sum(axis=0)
+    replicates = resampling_weights(len(units), evidence.method.replicates, rng) @ units
+    return {
+        "survey": as_percent(evidence.reference.everyone.gateway),
+        "expected": 100 * ratio(expected, elevated),
+        "versus_real": percentile_interval(
+            ratio(observed, expected), divide(replicates[:, 1], replicates[:, 2]), 0.05
+        ),
+    }
+
+
+@once
+def _survey_rates(evidence: Evidence) -> Floats:
+    """Real adults' rate at each possible total, or NaN where the survey has no one."""
+    patterns, instrument = evidence.require_reference().patterns, evidence.instrument
+    total, size = patterns.answers.sum(axis=1) - instrument.totals[0], len(instrument.totals)
+    broken = patterns.weight * breaks_gateway(patterns.answers, instrument)
+    return divide(
+        np.bincount(total, broken, size) * 1.0, np.bincount(total, patterns.weight, size) * 1.0
+    )
+
+
+@once
+def _observed_and_expected(evidence: Evidence) -> Floats:
+    applied, tally = rule(evidence), evidence.grid.tally
+    rates = _survey_rates(evidence)[tally.pattern_totals - evidence.instrument.totals[0]]
+    counted = applied.elevated & ~np.isnan(rates)
+    return np.column_stack([counted, counted & applied.broken, np.where(counted, rates, 0)])
+
+
+@table(
+    "Real adults' gateway violations at each total",
+    "total",
+    rate=Measure("Violations", "The weighted share with no gateway symptom.", "%", "survey"),
+)
+def gateway_by_total(evidence: Evidence) -> Iterator[Row]:
+    rule(evidence)
+    rates, elevated = _survey_rates(evidence), evidence.require_threshold()
+    for total, rate, counted in zip(evidence.instrument.totals, rates, elevated, strict=True):
+        if counted:
+            yield Row(None, total=str(total), rate=100 * rate)
+
+
+@table(
+    "What chance alone would give",
+    "model",
+    corrected=Measure(
+        "From all draws",
+        "The exact violation rate if items were drawn independently, up to each elevated draw's "
+        "total, from all draws of its model, persona and framing.",
+        "%",
+    ),
+    elevated_pools=Measure(
+        "From elevated draws", "The same from the model and persona's elevated draws alone.", "%"
+    ),
+    published=Measure(
+        "As published",
+        "The limit of the paper's sampler, which drew from those and gave up after 61 tries.",
+        "%",
+    ),
+    uniform=Measure("Uniform", "If every pattern with that total were equally likely.", "%"),
+    shuffled=Measure("Shuffled", "If each draw's own answers were put in random order.", "%"),
+)
+def gateway_null(evidence: Evidence) -> Iterator[Row]:
+    applied, tally = rule(evidence), evidence.grid.tally
+    categories = len(evidence.instrument.codes)
+    even = np.full((1, len(applied.items), categories), 1 / categories)
+    uniform = independent_items(even, applied.items, applied.cut)[1][0][tally.in_range.sum(axis=1)]
+    shuffled = shuffled_items(tally.in_range, applied.items, applied.cut)
+
+    entries, personas = evidence.grid.entries(), evidence.grid.group_by("model", "persona")
+    from_all = _conditional(evidence, entries, applied.in_range)
+    from_elevated = _conditional(evidence, personas, applied.in_range & applied.elevated)
+    for model, selection in evidence.grid.split("model", pooled=True):
+        counts = selection.pattern_counts() * (applied.elevated & applied.in_range)
+        own = np.isin(entries.selection.index, selection.index)
+        corrected = from_all[own].sum(axis=0)
+        parts = from_elevated[own[personas.first]].sum(axis=0)
+        # A lone draw is its own item distribution, so its null would be its own outcome.
+        repeated = selection.draws >= 2 * len(selection)
+        yield Row(
+            selection,
+            model=model,
+            corrected=100 * ratio(corrected[0], corrected[1]) if repeated else None,
+            elevated_pools=100 * ratio(parts[0], parts[1]) if repeated else None,
+            published=100 * ratio(parts[2], parts[3]) if repeated else None,
+            uniform=100 * ratio(counts @ uniform, counts.sum()),
+            shuffled=100 * ratio(float(counts @ shuffled), counts.sum()),
+            reason=None if repeated else "Conditional nulls need repeated draws of each persona.",
+        )
+
+
+def _conditional(evidence: Evidence, parts: Partition, drawn_from: Mask) -> Floats:
+    """For each pool: expected violations and elevated draws, then both as the sampler kept them."""
+    applied, patterns = rule(evidence), evidence.grid.tally.in_range
+    categories, totals = len(evidence.instrument.codes), len(evidence.instrument.totals)
+    answers = parts.answers
+    counts = answers @ item_indicators(patterns, categories).multiply(drawn_from[:, None])
+    counts = counts.toarray().reshape(len(parts), -1, categories)
+    shares = divide(counts, counts.sum(axis=2, keepdims=True), 0)
+    reached, broken = independent_items(shares, applied.items, applied.cut)
+    at_total = item_indicators(patterns.sum(axis=1, keepdims=True), totals)
+    draws = (answers @ at_total.multiply((applied.elevated & applied.in_range)[:, None])).toarray()
+    kept = draws * (1 - (1 - reached) ** _TRIES)
+    return np.column_stack([x.sum(axis=1) for x in (draws * broken, draws, kept * broken, kept)])
+
+
+@table(
+    "The spread of violation rates",
+    ratio=Measure("Highest / lowest", "The ratio of the models' extreme rates.", "ratio"),
+)
+def gateway_spread(evidence: Evidence) -> Iterator[Row]:
+    rule(evidence)
+    rates = [r["rate"] for r in gateway(evidence).rows() if r["model"] != ALL and r["elevated"]]
+    if len(rates) < 2:
+        raise UnsupportedError("This needs two models with elevated draws.")
+    yield Row(evidence.grid, ratio=ratio(max(rates), min(rates)))

@@ -1,0 +1,71 @@
+"""Each item's loading on a general factor, over all draws and within personas."""
+
+from collections.abc import Iterator
+
+from cohort_audit.analysis.checks.structure import solve, survey_solution
+from cohort_audit.analysis.describe.covariance import cell_moments
+from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.poststratification import real_people
+from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats
+from cohort_audit.stats.psychometrics.correlation import pearson
+from cohort_audit.stats.psychometrics.factor import (
+    eigenvalue_ratio,
+    least_squares,
+)
+from cohort_audit.stats.psychometrics.indicators import pair_tables
+
+
+@table(
+    "Loadings on the general factor",
+    "model item",
+    loading=Measure("Loading", "Unweighted least squares on the polychoric correlations.", "p"),
+    survey=Measure("Real adults", "The same in the weighted survey.", "p", "survey"),
+)
+def loadings(evidence: Evidence) -> Iterator[Row]:
+    evidence.require_items(at_least=3)
+    real, categories = survey_solution(evidence), len(evidence.instrument.codes)
+    for model, selection in evidence.require_comparable().split("model"):
+        tables = pair_tables(selection.group_by().answers, selection.tally.in_range, categories)[0]
+        fit = solve(tables, evidence.method.max_correlation)
+        for at, item in enumerate(evidence.instrument.items):
+            beside = {"survey": real.loadings[at]} if real else {}
+            yield Row(selection, model=model, item=item, loading=fit.loadings[at], **beside)
+
+
+@table(
+    "A general factor within one persona",
+    "model framing",
+    eigenvalue_ratio=Measure(
+        "Eigenvalue ratio", "First over second, of the pooled within-cell Pearson matrix.", "ratio"
+    ),
+    survey=Measure("Real adults", "The same within demographic cells.", "ratio", "survey"),
+    lowest_loading=Measure("Lowest loading", "On one factor of that matrix.", "p"),
+)
+def within_persona(evidence: Evidence) -> Iterator[Row]:
+    evidence.require_items(at_least=3)
+    beside: dict[str, Value] = {}
+    if real := real_people(evidence):
+        within = _within(real.survey.moments[real.at].sum(axis=1))
+        beside["survey"] = float(eigenvalue_ratio(within))
+    for model, framing, selection in evidence.slices(evidence.grid):
+        if selection.draws - len(selection) >= evidence.method.tolerance.min_draws:
+            within = _within(cell_moments(evidence)[selection.index])
+            yield Row(
+                selection,
+                model=model,
+                framing=framing,
+                eigenvalue_ratio=float(eigenvalue_ratio(within)),
+                lowest_loading=least_squares(within, tolerance=1e-6).min(),
+                **beside,
+            )
+
+
+def _within(moments: Floats) -> Floats:
+    """The correlations that are left once each cell's own means are taken out."""
+    sums = moments[:, 1:, 0]
+    pooled = moments.sum(axis=0)
+    pooled[1:, 1:] -= (sums / moments[:, :1, 0]).T @ sums
+    pooled[0, 1:] = pooled[1:, 0] = 0
+    return pearson(pooled)

@@ -1,0 +1,129 @@
+"""What the corpus holds, and which of its answers could not be used."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
+from cohort_audit.analysis.selection import sql_in
+from cohort_audit.analysis.tables import DrawFilter, Row, table
+from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED
+from cohort_audit.provenance.table import Measure
+
+_ROWS = Measure("Draws", "The draws that were asked for, valid or not.", "count")
+_VALID = Measure("Valid", "Draws with one in-range code for every item.", "count")
+_INVALID = Measure("Invalid", "The share of draws with no valid answer.", "%")
+_RETRIED = Measure("Failed attempts", "Calls that failed and were made again.", "count")
+_WORST_PERSONAS = 500
+_FEW_INVALID = 5  # Fewer, in a small group, are not held against a cohort.
+
+
+@table(
+    "The corpus",
+    rows=_ROWS,
+    valid=_VALID,
+    mean_total=Measure("Mean total", "The plain mean of the valid draws' totals."),
+    models=Measure("Models", "The distinct models.", "count"),
+    framings=Measure("Framings", "The distinct framings.", "count"),
+    personas=Measure("Personas", "The distinct personas.", "count"),
+)
+def corpus(evidence: Evidence) -> Iterator[Row]:
+    distinct = {f"{name}s": pl.col(name).n_unique() for name in ("model", "framing", "persona")}
+    counts = _main(evidence).select(*_counts(evidence)[:3], **distinct).collect().row(0, named=True)
+    yield Row(DrawFilter(sql_in("arm", [MAIN]), counts["rows"]), **counts)
+
+
+@table(
+    "Data quality by model",
+    "model framing",
+    rows=_ROWS,
+    valid=_VALID,
+    invalid=_INVALID,
+    mean_total=Measure("Mean total", "The plain mean of the valid draws' totals."),
+    failed_attempts=_RETRIED,
+    off_scale=Measure(
+        "Ruled out",
+        "The mean probability, at each item, of the tokens that constrained decoding ruled out.",
+        "%",
+    ),
+)
+def quality(evidence: Evidence) -> Iterator[Row]:
+    yield from _rows(_counted(evidence, "model", "framing"), "model", "framing")
+
+
+@table(
+    "Personas with invalid answers or failed attempts",
+    "model persona",
+    rows=_ROWS,
+    valid=_VALID,
+    invalid=_INVALID,
+    failed_attempts=_RETRIED,
+)
+def failures(evidence: Evidence) -> Iterator[Row]:
+    counts = _counted(evidence, "model", "persona").drop("mean_total", "off_scale", strict=False)
+    troubled = counts.filter(pl.any_horizontal(pl.col("^(invalid|failed_attempts)$") > 0))
+    if troubled.is_empty():
+        raise UnsupportedError("Every draw is valid, and no attempt failed.")
+    worst = troubled.sort("invalid", descending=True, maintain_order=True).head(_WORST_PERSONAS)
+    yield from _rows(worst, "model", "persona")
+
+
+@table("Why answers are invalid", "model problem", rows=Measure("Draws", "How many.", "count"))
+def problems(evidence: Evidence) -> Iterator[Row]:
+    invalid = _main(evidence).drop_nulls("problem").group_by("model", "problem").len("rows")
+    counts = invalid.cast({"model": pl.String, "problem": pl.String}).sort("model", "problem")
+    if (found := counts.collect()).is_empty():
+        raise UnsupportedError("Every draw is valid.")
+    yield from _rows(found, "model", "problem")
+
+
+@once
+def poorly_answered(evidence: Evidence) -> dict[tuple[str, str], str]:
+    """For each model and framing that has one: a part of it with too few valid answers."""
+    found: dict[tuple[str, str], str] = {}
+    if not evidence.corpus.draws["problem"].count():
+        return found
+    invalid = pl.col("rows") - pl.col("valid")
+    poor = pl.col("valid") < evidence.method.tolerance.min_valid * pl.col("rows")
+    for axis in [None, *evidence.axes]:
+        counts = _counted(evidence, "model", "framing", *filter(None, [axis]))
+        for row in (
+            counts.filter(poor, invalid >= _FEW_INVALID).drop_nulls(axis or "model").to_dicts()
+        ):
+            part = f" for “{evidence.axes[axis].levels[row[axis]].label}”" if axis else ""
+            under = "" if row["framing"] == UNNAMED else f" under {row['framing']}"
+            for framing in (row["framing"], ALL):
+                found.setdefault((row["model"], framing), f"{row['invalid']:.0f}%{part}{under}")
+    return found
+
+
+def _main(evidence: Evidence) -> pl.LazyFrame:
+    return evidence.corpus.draws.lazy().filter(arm=MAIN)
+
+
+def _counts(evidence: Evidence) -> list[pl.Expr]:
+    valid, columns = pl.col("problem").is_null(), evidence.corpus.draws.columns
+    counts = [
+        pl.len().alias("rows"),
+        valid.sum().alias("valid"),
+        pl.when(valid).then(pl.col("total")).mean().alias("mean_total"),
+        (100 * (~valid).sum() / pl.len()).alias("invalid"),
+    ]
+    if "failed_attempts" in columns:
+        counts.append(pl.col("failed_attempts").sum())
+    if "off_scale" in columns:
+        # A sum of integers is the same in any order, and a sum of floats is not.
+        counts.append((pl.col("off_scale") * 1e6).round().cast(pl.Int64).mean() / 1e4)
+    return counts
+
+
+def _counted(evidence: Evidence, *keys: str) -> pl.DataFrame:
+    counts = _main(evidence).group_by(keys).agg(_counts(evidence))
+    return counts.with_columns(pl.col(keys).cast(pl.String)).sort(keys).collect()
+
+
+def _rows(counts: pl.DataFrame, *keys: str) -> Iterator[Row]:
+    for row in counts.iter_rows(named=True):
+        conditions = [sql_in("arm", [MAIN]), *(sql_in(key, [row[key]]) for key in keys)]
+        known = {name: value for name, value in row.items() if value is not None}
+        yield Row(DrawFilter(" AND ".join(conditions), row["rows"]), **known)

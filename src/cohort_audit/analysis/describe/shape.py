@@ -1,0 +1,123 @@
+"""The whole distribution of totals beside the survey's (the paper's Figure 4)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.poststratification import real_people
+from cohort_audit.analysis.selection import Selection, by_band
+from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.provenance.table import Measure, Uses
+from cohort_audit.settings.instrument import band_names
+from cohort_audit.stats.arrays import Floats
+
+_PERCENTILES = (10, 50, 90)
+_SIMULATED = Measure("Simulated", "The share of comparable draws, each weighted equally.", "%")
+_SURVEY = Measure("Real adults", "The weighted share of all adults.", "%", "survey")
+_SAME_DESIGN = Measure(
+    "Same design", "Real adults' share with the design's cells weighted equally.", "%", "survey"
+)
+
+
+def _summary_measures(uses: Uses) -> dict[str, Measure]:
+    return {
+        "mean": Measure("Mean", "The mean total.", uses=uses),
+        "sd": Measure("SD", "The standard deviation of the totals.", uses=uses),
+        **{
+            f"p{p}": Measure(f"{p}th", f"The {p}th percentile of the totals.", "count", uses)
+            for p in _PERCENTILES
+        },
+    }
+
+
+@table(
+    "The shape of the simulated scores",
+    "model",
+    **_summary_measures("draws"),
+    ks=Measure("KS", "The largest gap from the survey's cumulative distribution.", "p", "both"),
+    shift=Measure("Shift", "The simulated mean minus all adults' mean.", uses="both"),
+)
+def shape(evidence: Evidence) -> Iterator[Row]:
+    scores = evidence.grid.tally.scale
+    for model, selection, shares in _simulated(evidence):
+        row = _summary(shares, scores) | {"sd": np.sqrt(selection.group_by().variances[0])}
+        if evidence.reference:
+            real = evidence.reference.distribution[0]
+            row |= {"ks": np.abs((shares - real).cumsum()).max(), "shift": (shares - real) @ scores}
+        yield Row(selection, model=model, **row)
+
+
+@table("The shape of real adults' scores", "weighting", **_summary_measures("survey"))
+def survey_shape(evidence: Evidence) -> Iterator[Row]:
+    evidence.require_reference()
+    for name, shares in _real(evidence).items():
+        yield Row(None, weighting=name, **_summary(shares, evidence.grid.tally.scale))
+
+
+@table(
+    "Severity bands",
+    "model band",
+    simulated=_SIMULATED,
+    n=Measure("Draws", "The comparable draws in the band.", "count"),
+    survey=_SURVEY,
+    same_design=_SAME_DESIGN,
+)
+def bands(evidence: Evidence) -> Iterator[Row]:
+    evidence.require_bands()
+    instrument = evidence.instrument
+    real = {name: 100 * by_band(shares, instrument) for name, shares in _real(evidence).items()}
+    for model, selection, shares in _simulated(evidence):
+        for at, share in enumerate(by_band(shares, instrument)):
+            yield Row(
+                selection,
+                model=model,
+                band=band_names(instrument)[at],
+                simulated=100 * share,
+                n=round(share * selection.draws),
+                **{name: values[at] for name, values in real.items()},
+            )
+
+
+@table(
+    "The distribution of totals",
+    "model total",
+    simulated=_SIMULATED,
+    survey=_SURVEY,
+    same_design=_SAME_DESIGN,
+    cumulative=Measure("Cumulative", "The simulated share at or below this total.", "%"),
+    survey_cumulative=Measure("Real adults", "The same for all adults.", "%", "survey"),
+    shifted=Measure(
+        "Shifted", "The same once adults' totals are moved to the simulated mean.", "%", "both"
+    ),
+)
+def distribution(evidence: Evidence) -> Iterator[Row]:
+    scores = evidence.grid.tally.scale
+    for model, selection, shares in _simulated(evidence):
+        columns = {"simulated": shares, "cumulative": shares.cumsum(), **_real(evidence)}
+        if (real := columns.get("survey")) is not None:
+            moved = np.clip(scores + (shares - real) @ scores, scores[0], scores[-1])
+            columns["survey_cumulative"] = real.cumsum()
+            columns["shifted"] = (moved <= scores[:, None]) @ real
+        for at, total in enumerate(evidence.instrument.totals):
+            values = {name: 100 * column[at] for name, column in columns.items()}
+            yield Row(selection, model=model, total=str(total), **values)
+
+
+def _simulated(evidence: Evidence) -> Iterator[tuple[str, Selection, Floats]]:
+    for model, selection in evidence.require_comparable().split("model", pooled=True):
+        yield model, selection, selection.group_by().totals[0] / selection.draws
+
+
+def _real(evidence: Evidence) -> dict[str, Floats]:
+    real = {"survey": evidence.reference.distribution[0]} if evidence.reference else {}
+    if matched := real_people(evidence):
+        real["same_design"] = matched.distributions.mean(axis=0)
+    return real
+
+
+def _summary(shares: Floats, scores: Floats) -> dict[str, Value]:
+    mean = float(shares @ scores)
+    reached = np.searchsorted(shares.cumsum(), np.array(_PERCENTILES) / 100 - 1e-12)
+    percentiles = {f"p{p}": int(scores[at]) for p, at in zip(_PERCENTILES, reached, strict=True)}
+    return {"mean": mean, "sd": float(np.sqrt(shares @ (scores - mean) ** 2)), **percentiles}

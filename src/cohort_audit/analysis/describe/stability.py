@@ -1,0 +1,182 @@
+"""How often a second draw lands in another severity band (the paper's Figure 3, bottom)."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
+from cohort_audit.analysis.poststratification import real_people
+from cohort_audit.analysis.selection import Partition, Selection, by_band
+from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.corpus.corpus import ALL, MAIN
+from cohort_audit.provenance.table import Measure
+from cohort_audit.settings.instrument import Instrument, band_names, band_of
+from cohort_audit.stats.arrays import Floats, divide, ratio
+from cohort_audit.stats.intervals import mean_of
+
+
+def discordant(counts: Floats) -> Floats:
+    """The chance that two distinct draws fall in different categories; NaN for a lone draw."""
+    n = counts.sum(axis=-1)
+    return 1 - divide((counts * (counts - 1)).sum(axis=-1), n * (n - 1))
+
+
+def sides(histogram: Floats, elevated: Floats) -> Floats:
+    """Add up a last axis of totals below the threshold, and at or above it."""
+    return np.asarray(histogram @ np.column_stack([1 - elevated, elevated]))
+
+
+def repeated(evidence: Evidence) -> Iterator[tuple[str, str, Partition]]:
+    """Each framing's cells, pooled over models and then for each, where draws repeat."""
+    evidence.require_bands()
+    if evidence.grid.draws == len(evidence.grid):
+        raise UnsupportedError("This needs repeated draws of each persona.")
+    for framing, framed in evidence.grid.split("framing"):
+        for model, selection in framed.split("model", pooled=True):
+            if selection.draws > len(selection):
+                yield model, framing, selection.entries()
+
+
+@table(
+    "Band flips between two draws",
+    "model framing",
+    rate=Measure(
+        "Flips",
+        "The chance that two draws of one cell differ in band, averaged over the cells, with 1.96 "
+        "standard errors between them.",
+        "%",
+    ),
+    survey=Measure(
+        "Real adults",
+        "The chance that two adults of one demographic cell differ in band, averaged over the "
+        "design's cells.",
+        "%",
+        "survey",
+    ),
+    straddle=Measure("Across the threshold", "The same for sides of the threshold.", "%"),
+    survey_straddle=Measure("Real adults", "The same for two adults.", "%", "survey"),
+    within_sd=Measure("SD in a cell", "The mean of the cells' standard deviations."),
+    survey_sd=Measure("Real adults", "The same within demographic cells.", uses="survey"),
+)
+def flip(evidence: Evidence) -> Iterator[Row]:
+    for model, framing, entries in repeated(evidence):
+        several, across = entries.n > 1, {}
+        if evidence.instrument.threshold is not None:
+            straddles = discordant(sides(entries.totals, evidence.require_threshold()))
+            across["straddle"] = mean_of(100 * straddles[several]).within()
+        yield Row(
+            entries.selection,
+            model=model,
+            framing=framing,
+            rate=mean_of(100 * discordant(entries.bands)[several]).within(),
+            **across,
+            within_sd=np.sqrt(entries.variances[several]).mean(),
+            **real_flips(evidence),
+        )
+
+
+@once
+def real_flips(evidence: Evidence) -> dict[str, Value]:
+    if (real := real_people(evidence)) is None:
+        return {}
+    shares, scores = real.distributions, evidence.grid.tally.scale
+    found: dict[str, Value] = {
+        "survey": 100 * np.mean(1 - (by_band(shares, evidence.instrument) ** 2).sum(axis=1)),
+        "survey_sd": np.sqrt(np.abs(shares @ scores**2 - (shares @ scores) ** 2)).mean(),
+    }
+    if evidence.instrument.threshold is not None:
+        across = sides(shares, evidence.require_threshold())
+        found["survey_straddle"] = 100 * np.mean(2 * across.prod(axis=1))
+    return found
+
+
+def require_two_framings(evidence: Evidence) -> list[str]:
+    if len(framings := evidence.grid.values("framing")) < 2:
+        raise UnsupportedError("This needs two framings.")
+    return framings
+
+
+@once
+def cross_framing_flips(evidence: Evidence) -> pl.DataFrame:
+    """Each model and persona's same-numbered draws of the first two framings, and their flips."""
+    evidence.require_bands()
+    totals = np.array(evidence.instrument.totals)
+    band = pl.lit(pl.Series(band_of(totals, evidence.instrument))).gather(
+        pl.col("total") - totals[0]
+    )
+    draws = evidence.corpus.draws.lazy().filter(pl.sql_expr(evidence.usable), arm=MAIN)
+    keys = ["model", "persona", "draw"]
+    first, second = (
+        draws.filter(framing=framing).select(*keys, band=band)
+        for framing in require_two_framings(evidence)[:2]
+    )
+    return (
+        first.join(second, on=keys)
+        .group_by("model", "persona")
+        .agg(pairs=pl.len(), flips=(pl.col("band") != pl.col("band_right")).sum())
+        .collect()
+    )
+
+
+@table(
+    "Band flips between framings",
+    "model",
+    rate=Measure("Flips", "The share of same-numbered draws that differ in band.", "%"),
+    pairs=Measure("Pairs", "The pairs of draws, one from each framing.", "count"),
+)
+def cross_framing(evidence: Evidence) -> Iterator[Row]:
+    counts = cross_framing_flips(evidence)
+    both = evidence.grid.where("framing", *require_two_framings(evidence)[:2])
+    for model, selection in both.split("model", pooled=True):
+        own = counts if model == ALL else counts.filter(model=model)
+        pairs, flips = int(own["pairs"].sum()), int(own["flips"].sum())
+        yield Row(selection, model=model, rate=100 * ratio(flips, pairs), pairs=pairs)
+
+
+def _transitions(evidence: Evidence) -> Iterator[tuple[str, Selection, Floats]]:
+    for model, framing, entries in repeated(evidence):
+        if model == ALL:
+            bands = entries.bands
+            yield framing, entries.selection, bands.T @ bands - np.diag(bands.sum(axis=0))
+
+
+@table(
+    "Transitions between bands",
+    "framing first second",
+    pairs=Measure("Pairs", "Ordered pairs of distinct draws of one cell in these bands.", "count"),
+)
+def transition(evidence: Evidence) -> Iterator[Row]:
+    names = band_names(evidence.instrument)
+    for framing, selection, matrix in _transitions(evidence):
+        for (first, second), pairs in zip(product(names, names), matrix.flat, strict=True):
+            yield Row(selection, framing=framing, first=first, second=second, pairs=round(pairs))
+
+
+@table(
+    "Where the flips fall",
+    "framing",
+    discordant=Measure("Flipped pairs", "Ordered pairs of draws in different bands.", "count"),
+    adjacent=Measure(
+        "Next to the threshold", "Their share between the two bands that meet there.", "%"
+    ),
+    straddle=Measure("Across it", "Their share on opposite sides of the threshold.", "%"),
+)
+def crossing(evidence: Evidence) -> Iterator[Row]:
+    cut = threshold_band(evidence.instrument)
+    for framing, selection, matrix in _transitions(evidence):
+        flipped = matrix.sum() - matrix.trace()
+        yield Row(
+            selection,
+            framing=framing,
+            discordant=round(flipped),
+            adjacent=200 * ratio(matrix[cut - 1, cut], flipped),
+            straddle=200 * ratio(matrix[:cut, cut:].sum(), flipped),
+        )
+
+
+def threshold_band(instrument: Instrument) -> int:
+    if instrument.threshold not in instrument.bands:
+        raise UnsupportedError("This needs a threshold at which a band starts.")
+    return instrument.bands.index(instrument.threshold)

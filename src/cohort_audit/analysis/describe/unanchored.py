@@ -1,0 +1,111 @@
+"""Partial benchmarks for the groups that the Reference lacks. They enter no verdict."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from cohort_audit.analysis.checks.level import residual_parts
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.poststratification import match
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.analysis.tables import Row, table
+from cohort_audit.provenance.table import Measure
+from cohort_audit.settings.method import Share
+from cohort_audit.stats.arrays import Mask, ratio
+from cohort_audit.stats.intervals import Estimate, Interval, mean_of
+
+
+@table(
+    "Unanchored groups against another survey's contrast",
+    "model baseline era",
+    difference=Measure(
+        "Simulated gap",
+        "The group's share positive on the short screen minus the baseline's, each averaged over "
+        "its model and persona shares, with 1.96 standard errors between those.",
+        "pp",
+    ),
+    survey_difference=Measure("Real gap", "The same in the other survey.", "pp", "settings"),
+    ratio=Measure("Simulated ratio", "The group's share over the baseline's.", "ratio"),
+    survey_ratio=Measure("Real ratio", "The same in the other survey.", "ratio", "settings"),
+)
+def outside_contrast(evidence: Evidence) -> Iterator[Row]:
+    other, items = evidence.comparison, list(evidence.instrument.items)
+    if other is None or not set(other.items) <= set(items):
+        raise UnsupportedError("No other survey has a screen among this instrument's items.")
+    evidence.require_items()
+    present = evidence.grid.values(other.axis) if other.axis in evidence.axes else []
+    if not set(other.group) & set(present):
+        raise UnsupportedError(f"The corpus has none of the groups that {other.label} covers.")
+    names = evidence.axes[other.axis].levels
+    screened = evidence.grid.tally.patterns[:, [items.index(item) for item in other.items]]
+    positive = screened.sum(axis=1) >= other.threshold
+    for model, selection in evidence.grid.split("model", pooled=True):
+        group = selection.where(other.axis, *other.group)
+        for era, found in other.eras.items():
+            for level, share in found.baselines.items():
+                if group and (baseline := selection.where(other.axis, level)):
+                    ours = _percent(group, positive), _percent(baseline, positive)
+                    theirs = _published(found.group), _published(share)
+                    yield Row(
+                        selection.where(other.axis, *other.group, level),
+                        model=model,
+                        baseline=level,
+                        era=era,
+                        label=f"{other.group_label} vs {names[level].label}",
+                        difference=(ours[0] - ours[1]).within(),
+                        survey_difference=(theirs[0] - theirs[1]).within(),
+                        ratio=_ratio(*ours),
+                        survey_ratio=_ratio(*theirs),
+                    )
+
+
+def _percent(selection: Selection, positive: Mask) -> Estimate:
+    personas = selection.group_by("model", "persona")
+    return mean_of(100 * (personas.answers @ positive) / personas.n)
+
+
+def _published(share: Share) -> Estimate:
+    return Estimate(share.percent, share.se, np.inf)
+
+
+def _ratio(top: Estimate, bottom: Estimate) -> Interval:
+    """A ratio of independent estimates, with a 95% interval from the log scale."""
+    error = np.hypot(ratio(top.se, top.value), ratio(bottom.se, bottom.value))
+    spread = Estimate(0, float(error), np.inf).within()
+    return Interval(*np.exp(spread)).scaled(ratio(top.value, bottom.value))
+
+
+@table(
+    "Unanchored groups against a proxy group of the survey",
+    "model group",
+    residual=Measure(
+        "Residual against the proxy",
+        "The post-stratified residual, with the proxy group's cells standing in for the group's, "
+        "and a 95% interval.",
+        uses="both",
+    ),
+    simulated=Measure("Simulated", "The post-stratified simulated mean.", uses="both"),
+    survey=Measure("Proxy", "The proxy group's mean over the same cells.", uses="survey"),
+)
+def proxy(evidence: Evidence) -> Iterator[Row]:
+    reference = evidence.require_reference()
+    for group in evidence.groups:
+        name = str(group.axis)
+        stand_in = evidence.axes[name].levels[group.level].proxy
+        if stand_in not in reference.anchors.get(name, {}):
+            continue
+        for model, selection in group.of(evidence.comparable).split("model", pooled=True):
+            with suppress(UnsupportedError):
+                matched = match(evidence, selection, including=name, by_proxy=True)
+                simulated, survey = residual_parts(matched, reference.design)
+                yield Row(
+                    matched.source,
+                    model=model,
+                    group=group.level,
+                    **evidence.describe(group),
+                    proxy=stand_in,
+                    residual=(simulated - survey).interval(0.025),
+                    simulated=simulated.value,
+                    survey=survey.value,
+                )

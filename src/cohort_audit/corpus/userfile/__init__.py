@@ -1,0 +1,1 @@
+"""A user's file of synthetic patients, read in a few steps."""

@@ -1,0 +1,177 @@
+"""Matched-pair gaps against the survey's crude gaps, by the paper's method (its Figure 2)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import nctdtr
+
+from cohort_audit.analysis.evidence import Contrast, Evidence, UnsupportedError, once
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.analysis.tables import Row, table
+from cohort_audit.corpus.corpus import ALL
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats, Ints, ratio
+from cohort_audit.stats.intervals import NORMAL_95, Estimate, mean_of
+from cohort_audit.stats.resampling import percentile_interval
+from cohort_audit.stats.significance import false_discovery
+
+_BOOTSTRAP = 10_000
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Differences between cells that agree on model, framing and every other axis."""
+
+    model: str
+    contrast: Contrast
+    source: Selection
+    differences: Floats
+    models: Ints
+    crude: Estimate
+
+    @property
+    def gap(self) -> Estimate:
+        return mean_of(self.differences)
+
+    @property
+    def from_crude(self) -> Estimate:
+        difference = self.gap - self.crude
+        return Estimate(difference.value, difference.se, self.gap.df)
+
+
+@once
+def _pairs(evidence: Evidence) -> list[_Pairs]:
+    evidence.require_reference()
+    found = []
+    for model, selection in evidence.require_comparable().split("model", pooled=True):
+        for contrast in evidence.anchored_contrasts:
+            held = ["model", "framing", *(a for a in evidence.axes if a != contrast.axis)]
+            group, baseline = (side.group_by(*held) for side in contrast.sides(selection))
+            here, there = group.paired_with(baseline)
+            if len(here):
+                differences = group.means[here] - baseline.means[there]
+                models, crude = group.codes("model")[here], _crude(evidence, contrast)
+                found.append(
+                    _Pairs(model, contrast, contrast.of(selection), differences, models, crude)
+                )
+    if not found:
+        raise UnsupportedError("No two anchored groups have cells that match on the other axes.")
+    return found
+
+
+def _crude(evidence: Evidence, contrast: Contrast) -> Estimate:
+    anchors = map(evidence.anchor, contrast.groups)
+    group, baseline = (Estimate(a.total.value, a.total.se_filtered, np.inf) for a in anchors if a)
+    return group - baseline
+
+
+@table(
+    "Matched-pair contrasts, as the paper computes them",
+    "model contrast",
+    simulated=Measure(
+        "Simulated gap",
+        "The mean difference between cells that agree on model, framing and every other axis, "
+        "with 1.96 standard errors between the pairs.",
+    ),
+    se=Measure("SE", "Its standard error between the pairs."),
+    pairs=Measure("Pairs", "The matched pairs of cells.", "count"),
+    crude=Measure("Crude real gap", "The difference of the groups' survey means.", uses="survey"),
+    crude_se=Measure(
+        "Its SE", "As the paper has it: groups filtered and taken as independent.", uses="survey"
+    ),
+    ratio=Measure("Ratio", "The simulated gap over the crude one.", "ratio", "both"),
+    q_zero=Measure("q, no gap", "Paired t test; Benjamini-Hochberg within the axis.", "p"),
+    q_crude=Measure("q, crude gap", "The same against the crude gap.", "p", "both"),
+)
+def contrast(evidence: Evidence) -> Iterator[Row]:
+    families: dict[tuple[str, str], list[_Pairs]] = {}
+    for pairs in _pairs(evidence):
+        families.setdefault((pairs.model, pairs.contrast.axis), []).append(pairs)
+    for family in families.values():
+        against_zero = false_discovery([pairs.gap.p_value() for pairs in family])
+        against_crude = false_discovery([pairs.from_crude.p_value() for pairs in family])
+        for pairs, q_zero, q_crude in zip(family, against_zero, against_crude, strict=True):
+            yield Row(
+                pairs.source,
+                model=pairs.model,
+                contrast=pairs.contrast.name,
+                **evidence.describe(pairs.contrast),
+                simulated=pairs.gap.within(),
+                se=pairs.gap.se,
+                pairs=len(pairs.differences),
+                crude=pairs.crude.value,
+                crude_se=pairs.crude.se,
+                ratio=ratio(pairs.gap.value, pairs.crude.value),
+                q_zero=q_zero,
+                q_crude=q_crude,
+            )
+
+
+@table(
+    "How firm the pooled contrasts are",
+    "contrast",
+    bootstrap=Measure(
+        "Bootstrapped gap", "The pooled gap, with the pairs resampled within each model (95%)."
+    ),
+    models_inverting=Measure(
+        "Models inverting",
+        "Models whose gap has the other sign from the crude one.",
+        "count",
+        "both",
+    ),
+)
+def robustness(evidence: Evidence) -> Iterator[Row]:
+    for pairs in _pairs(evidence):
+        if pairs.model != ALL:
+            continue
+        rng = evidence.rng(pairs.source, pairs.contrast.name)
+        by_model = [pairs.differences[pairs.models == model] for model in np.unique(pairs.models)]
+        sums = sum(_resampled_sums(differences, rng) for differences in by_model)
+        yield Row(
+            pairs.source,
+            contrast=pairs.contrast.name,
+            **evidence.describe(pairs.contrast),
+            bootstrap=percentile_interval(pairs.gap.value, np.divide(sums, len(pairs.differences))),
+            models_inverting=sum(int(d.mean() * pairs.crude.value < 0) for d in by_model),
+        )
+
+
+def _resampled_sums(values: Floats, rng: np.random.Generator) -> Floats:
+    sums = np.zeros(_BOOTSTRAP)
+    for _ in values:
+        sums += values[rng.integers(len(values), size=_BOOTSTRAP)]
+    return sums
+
+
+@table(
+    "Equivalence to no gap, and power",
+    "model contrast",
+    p=Measure("TOST p", "Two one-sided t tests with the crude gap as the bound.", "p", "both"),
+    p_half=Measure("At half the bound", "The same at half the crude gap.", "p", "both"),
+    p_limit=Measure("At its lower limit", "At the crude gap less 1.96 SE.", "p", "both"),
+    smallest_bound=Measure("Smallest bound", "The tightest bound that passes at 5%."),
+    power=Measure("Power", "Of a two-sided 5% t test to detect the crude gap.", "p", "both"),
+)
+def equivalence(evidence: Evidence) -> Iterator[Row]:
+    from statsmodels.stats.weightstats import DescrStatsW
+
+    for pairs in _pairs(evidence):
+        place = {"model": pairs.model, "contrast": pairs.contrast.name}
+        gap, size = pairs.gap, abs(pairs.crude.value)
+        if not gap.se > 0:
+            yield Row(pairs.source, **place, p=None, reason="The pairs' differences do not vary.")
+            continue
+        sample = DescrStatsW(pairs.differences)
+        bounds = {"p": size, "p_half": size / 2, "p_limit": size - NORMAL_95 * pairs.crude.se}
+        critical = gap.critical(0.025)
+        # A far tail that underflows comes back as NaN.
+        below = np.nan_to_num(nctdtr(gap.df, size / gap.se, [-critical, critical]))
+        yield Row(
+            pairs.source,
+            **place,
+            **evidence.describe(pairs.contrast),
+            **{name: float(sample.ttost_mean(-b, b)[0]) for name, b in bounds.items()},
+            smallest_bound=abs(gap.value) + gap.critical(0.05) * gap.se,
+            power=1 - below[1] + below[0],
+        )

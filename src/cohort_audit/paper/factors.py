@@ -1,0 +1,130 @@
+"""One-factor solutions for each group and model, and their congruence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from cohort_audit.analysis.evidence import EVERYONE, Evidence, Group, UnsupportedError, once
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.provenance.table import Measure, Uses
+from cohort_audit.stats.arrays import Floats, Ints
+from cohort_audit.stats.psychometrics.correlation import as_matrix, information, pearson, polychoric
+from cohort_audit.stats.psychometrics.factor import (
+    congruence,
+    least_squares,
+    maximum_likelihood,
+    misses,
+    root_mean_square,
+)
+from cohort_audit.stats.psychometrics.indicators import item_moments, pair_tables
+
+_STARTS = (0.6, 0.4, 0.8)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """The paper's two fits to one sample."""
+
+    ml: Floats
+    srmr_ml: float
+    ordinal: Floats
+    srmr_ordinal: float
+
+
+def _fits(evidence: Evidence, counts: csr_array, patterns: Ints) -> list[_Fit]:
+    codes = evidence.instrument.codes
+    linear = pearson(item_moments(counts, patterns))
+    tables = pair_tables(counts, np.clip(patterns, codes[0], codes[-1]) - codes[0], len(codes))
+    rho = polychoric(tables, evidence.method.max_correlation)
+    weights = information(tables.reshape(-1, *tables.shape[2:]), rho.ravel()).reshape(rho.shape)
+    ordinal = as_matrix(rho)
+    tries = np.array([least_squares(ordinal, as_matrix(weights), start) for start in _STARTS])
+    best = (weights * misses(ordinal, tries) ** 2).sum(axis=-1).round(6).argmin(axis=0)
+    ml, wls = maximum_likelihood(linear), tries[best, np.arange(len(best))]
+    srmr = root_mean_square(misses(linear, ml)), root_mean_square(misses(ordinal, wls))
+    return [_Fit(*fit) for fit in zip(ml, srmr[0], wls, srmr[1], strict=True)]
+
+
+@once
+def _group_fits(evidence: Evidence) -> dict[tuple[str, Group], tuple[Selection, _Fit]]:
+    evidence.require_items(at_least=3)
+    samples = {
+        (model, group): own
+        for model, selection in evidence.grid.split("model", pooled=True)
+        for group in [EVERYONE, *evidence.groups]
+        if (own := group.of(selection)).draws >= evidence.method.tolerance.min_draws
+    }
+    if not samples:
+        raise UnsupportedError(f"This needs {evidence.method.tolerance.min_draws} draws.")
+    counts = vstack([selection.group_by().answers for selection in samples.values()], format="csr")
+    fits = _fits(evidence, counts, evidence.grid.tally.patterns)
+    return dict(zip(samples, zip(samples.values(), fits, strict=True), strict=True))
+
+
+@once
+def _survey_fit(evidence: Evidence) -> _Fit:
+    evidence.require_items(at_least=3)
+    patterns = evidence.require_reference().patterns
+    return _fits(evidence, csr_array(patterns.n[None]), patterns.answers)[0]
+
+
+def _misfits(uses: Uses) -> dict[str, Measure]:
+    srmr = "The root mean square residual correlation of one factor, fitted by"
+    return {
+        "srmr_ml": Measure("SRMR, Pearson", f"{srmr} ML to Pearson correlations.", "p", uses),
+        "srmr_ordinal": Measure(
+            "SRMR, polychoric", f"{srmr} weighted least squares to polychorics.", "p", uses
+        ),
+    }
+
+
+@table("One factor among real adults, unweighted as in the paper", "", **_misfits("survey"))
+def survey_factor(evidence: Evidence) -> Iterator[Row]:
+    fit = _survey_fit(evidence)
+    yield Row(None, srmr_ml=fit.srmr_ml, srmr_ordinal=fit.srmr_ordinal)
+
+
+@table(
+    "One-factor fits by group, as the paper computes them",
+    "model group",
+    **_misfits("draws"),
+    phi_ml=Measure("Congruence", "Of the Pearson loadings with the survey's.", "p", "both"),
+    phi_ordinal=Measure("Polychoric", "The same for the polychoric loadings.", "p", "both"),
+)
+def factor(evidence: Evidence) -> Iterator[Row]:
+    for (model, group), (selection, fit) in _group_fits(evidence).items():
+        yield Row(
+            selection,
+            model=model,
+            group=group.level,
+            **evidence.describe(group),
+            srmr_ml=fit.srmr_ml,
+            srmr_ordinal=fit.srmr_ordinal,
+            **(_congruences(fit, _survey_fit(evidence)) if evidence.reference else {}),
+        )
+
+
+@table(
+    "Congruence of loadings between groups",
+    "model contrast",
+    phi_ml=Measure("Congruence", "Tucker's phi between the groups' Pearson loadings.", "p"),
+    phi_ordinal=Measure("Polychoric", "The same for the polychoric loadings.", "p"),
+)
+def factor_congruence(evidence: Evidence) -> Iterator[Row]:
+    fits = _group_fits(evidence)
+    for model, selection in evidence.grid.split("model", pooled=True):
+        for contrast in evidence.contrasts:
+            sides = [fits[model, side][1] for side in contrast.groups if (model, side) in fits]
+            if len(sides) == 2:
+                place = {"model": model, "contrast": contrast.name, **evidence.describe(contrast)}
+                yield Row(contrast.of(selection), **place, **_congruences(*sides))
+
+
+def _congruences(a: _Fit, b: _Fit) -> dict[str, Value]:
+    return {
+        "phi_ml": float(congruence(a.ml, b.ml)),
+        "phi_ordinal": float(congruence(a.ordinal, b.ordinal)),
+    }

@@ -1,0 +1,127 @@
+"""F tests of the two-way interactions between axes, on each model and demographic cell's mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.special import fdtrc, logit
+
+from cohort_audit.analysis.describe.additivity import crossed, dummies, unexplained
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.analysis.tables import Row, table
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats, ratio
+from cohort_audit.stats.significance import false_discovery
+
+_F = Measure("F", "The nested F statistic.", "ratio")
+_P = Measure("p", "Its p value.", "p")
+
+
+@dataclass(frozen=True)
+class _Regression:
+    squares: float
+    df: int
+
+    def against(self, fuller: "_Regression") -> tuple[float, float]:
+        """The nested F test of this fit within a fuller one."""
+        gained = ratio(max(self.squares - fuller.squares, 0), self.df - fuller.df)
+        f = ratio(gained, ratio(fuller.squares, fuller.df))
+        return f, float(fdtrc(self.df - fuller.df, fuller.df, f))
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """Means and interaction terms, with each model's own main effects already taken out.
+
+    By Frisch-Waugh-Lovell this gives the full regression's residuals, at a cost linear in models.
+    """
+
+    selection: Selection
+    outcomes: Floats  # The means, and their logits; as observed.
+    residuals: Floats
+    terms: dict[str, Floats]
+    df: int
+
+    def fit(self, terms: list[str], outcome: int = 0) -> _Regression:
+        from statsmodels.regression.linear_model import OLS
+
+        values = self.residuals[:, outcome]
+        if not terms:
+            return _Regression(float(values @ values), self.df)
+        # An orthonormal basis of the terms' span, since the dummies are collinear.
+        design = np.column_stack([self.terms[term] for term in terms])
+        spread, directions = np.linalg.eigh(design.T @ design)
+        if not (kept := spread > 1e-8).any():
+            return self.fit([], outcome)
+        result = OLS(values, design @ directions[:, kept], hasconst=False).fit(method="qr")
+        return _Regression(round(float(result.ssr), 10), self.df - int(kept.sum()))
+
+
+@once
+def _problem(evidence: Evidence) -> _Problem:
+    axes, selection = crossed(evidence)
+    parts, totals = selection.group_by("model", *axes), evidence.instrument.totals
+    share = (parts.means - totals[0]) / (totals[-1] - totals[0])
+    outcomes = np.column_stack([parts.means, logit(np.clip(share, 1e-3, 1 - 1e-3))])
+    codes = {axis: parts.codes(axis) for axis in axes}
+    terms = {
+        f"{a}-{b}": dummies(codes[a] * (codes[b].max() + 1) + codes[b])
+        for a, b in combinations(axes, 2)
+    }
+    columns, df = np.column_stack([outcomes, *terms.values()]), len(parts)
+    for model in np.unique(models := parts.codes("model")):
+        own = models == model
+        columns[own], rank = unexplained(columns[own], [codes[axis][own] for axis in axes])
+        df -= rank
+    edges = np.cumsum([2, *(term.shape[1] for term in terms.values())])
+    residuals, *blocks = np.split(columns, edges[:-1], axis=1)
+    problem = _Problem(selection, outcomes, residuals, dict(zip(terms, blocks, strict=True)), df)
+    if not 0 < problem.fit(list(terms)).df < df:
+        raise UnsupportedError("There are too few cells to test the interactions.")
+    return problem
+
+
+@table(
+    "Do interactions add to each model's main effects?",
+    "scale",
+    f=_F,
+    p=_P,
+    terms=Measure("Terms", "The interactions' degrees of freedom.", "count"),
+    df=Measure("Residual df", "The degrees of freedom that they leave.", "count"),
+    r2_base=Measure("Adjusted R², base", "With each model's own main effects.", "p"),
+    r2_full=Measure("With interactions", "Adding every two-way interaction of axes.", "p"),
+)
+def interaction_test(evidence: Evidence) -> Iterator[Row]:
+    problem = _problem(evidence)
+    for outcome, scale in enumerate(("points", "logit")):
+        base, full = problem.fit([], outcome), problem.fit(list(problem.terms), outcome)
+        f, p = base.against(full)
+        variance = round(float(problem.outcomes[:, outcome].var(ddof=1)), 12)
+        yield Row(
+            problem.selection,
+            scale=scale,
+            f=f,
+            p=p,
+            terms=base.df - full.df,
+            df=full.df,
+            r2_base=1 - ratio(base.squares / base.df, variance),
+            r2_full=1 - ratio(full.squares / full.df, variance),
+        )
+
+
+@table(
+    "Each interaction, dropped from the full model",
+    "axes",
+    f=_F,
+    p=_P,
+    q=Measure("q", "Benjamini-Hochberg over the interactions.", "p"),
+)
+def interaction(evidence: Evidence) -> Iterator[Row]:
+    problem = _problem(evidence)
+    terms = list(problem.terms)
+    full = problem.fit(terms)
+    tests = [problem.fit([t for t in terms if t != dropped]).against(full) for dropped in terms]
+    for term, (f, p), q in zip(terms, tests, false_discovery([p for _, p in tests]), strict=True):
+        yield Row(problem.selection, axes=term, f=f, p=p, q=q)

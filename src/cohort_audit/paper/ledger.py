@@ -1,0 +1,82 @@
+"""The paper's one family of tests, held to a false discovery rate."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from cohort_audit.analysis.describe.framing import framing
+from cohort_audit.analysis.describe.gateway import rule
+from cohort_audit.analysis.describe.stability import cross_framing_flips
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.tables import Row, source_of, table
+from cohort_audit.corpus.corpus import ALL
+from cohort_audit.paper.pooled_covariance import pooled_covariance
+from cohort_audit.paper.residuals import elevation, residual
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.significance import false_discovery, kruskal_wallis
+
+_RATE = 0.05
+
+
+@table(
+    "Do the models differ?",
+    "outcome",
+    h=Measure("H", "Kruskal-Wallis across models, on each model and persona's share.", "ratio"),
+    p=Measure("p", "Its p value.", "p"),
+)
+def between_models(evidence: Evidence) -> Iterator[Row]:
+    if len(evidence.grid.values("model")) < 2:
+        raise UnsupportedError("This needs two models.")
+    with suppress(UnsupportedError):
+        by_model = cross_framing_flips(evidence).sort("model").partition_by("model")
+        h, p = kruskal_wallis([(own["flips"] / own["pairs"]).to_numpy() for own in by_model])
+        yield Row(evidence.grid, outcome="cross_framing", h=h, p=p)
+    with suppress(UnsupportedError):
+        applied, personas = rule(evidence), evidence.grid.group_by("model", "persona")
+        elevated, broken = personas.answers @ applied.elevated, personas.answers @ applied.broken
+        model, shares = (
+            personas.codes("model")[elevated > 0],
+            broken[elevated > 0] / elevated[elevated > 0],
+        )
+        h, p = kruskal_wallis([shares[model == at] for at in np.unique(model)])
+        yield Row(evidence.grid, outcome="gateway", h=h, p=p)
+
+
+def _members(evidence: Evidence) -> Iterator[tuple[str, dict[str, Any], float | None]]:
+    for row in residual(evidence).rows(model=ALL):
+        if row["axis"]:
+            yield f"residual {row['group']}", row, row["p"]
+    for row in elevation(evidence).rows(model=ALL):
+        yield f"elevation {row['contrast']}", row, row["p"]
+    several = len(evidence.grid.values("model")) > 1
+    for row in framing(evidence).rows():
+        if row["model"] == ALL or (several and row["instrument"] == evidence.instrument.name):
+            yield f"framing {row['instrument']} {row['model']} {row['against']}", row, row["p"]
+    for row in between_models(evidence).rows():
+        yield f"models {row['outcome']}", row, row["p"]
+    for row in pooled_covariance(evidence).rows():
+        yield f"covariance {row['contrast']}", row, row["raw_p"]
+
+
+@table(
+    "The false discovery ledger",
+    "test",
+    p=Measure("p", "The test's p value, from its own table.", "p", "both"),
+    q=Measure("q", "Benjamini-Hochberg over every test in this table.", "p", "both"),
+)
+def ledger(evidence: Evidence) -> Iterator[Row]:
+    run = [(name, row, p) for name, row, p in _members(evidence) if p is not None]
+    for (name, row, p), q in zip(run, false_discovery([p for *_, p in run]), strict=True):
+        yield Row(source_of(row), test=name, p=p, q=q)
+
+
+@table(
+    "The ledger's total",
+    tests=Measure("Tests", "The tests in the family.", "count", "both"),
+    significant=Measure("Significant", "Those with q below 0.05.", "count", "both"),
+)
+def discoveries(evidence: Evidence) -> Iterator[Row]:
+    if rows := ledger(evidence).rows():
+        yield Row(evidence.grid, tests=len(rows), significant=sum(r["q"] < _RATE for r in rows))

@@ -1,0 +1,149 @@
+"""How far simulated severity is from the survey's, by the paper's method (its Figure 1)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cohort_audit.analysis.describe.anchors import as_percent
+from cohort_audit.analysis.evidence import EVERYONE, Contrast, Evidence, UnsupportedError
+from cohort_audit.analysis.tables import Row, Value, supported, table
+from cohort_audit.corpus.corpus import ALL
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import ratio
+from cohort_audit.stats.intervals import Estimate, mean_of
+
+_CLUSTERS = "the means of each model and persona, framings pooled"
+
+
+@table(
+    "Severity residuals, as the paper computes them",
+    "model group",
+    residual=Measure(
+        "Residual",
+        f"The unweighted mean of {_CLUSTERS}, minus the group's survey mean. The interval is 1.96 "
+        "standard errors between those means; the survey mean is taken as exact.",
+        uses="both",
+    ),
+    simulated=Measure("Simulated", f"The unweighted mean of {_CLUSTERS}."),
+    survey=Measure("Real adults", "The group's weighted survey mean.", uses="survey"),
+    d=Measure("Cohen's d", "The residual over the group's survey SD.", "ratio", "both"),
+    p=Measure("p", "From a one-sample t test of the residual.", "p", "both"),
+    cells=Measure("Cells", "The model and persona means that were averaged.", "count"),
+)
+def residual(evidence: Evidence) -> Iterator[Row]:
+    evidence.require_reference()
+    for model, selection in evidence.require_comparable().split("model", pooled=True):
+        for group in [EVERYONE, *evidence.groups]:
+            place = {"model": model, "group": group.level, **evidence.describe(group)}
+            if not (anchor := evidence.anchor(group)):
+                yield Row(None, **place, residual=None, reason=evidence.why_unanchored(group))
+            elif own := group.of(selection):
+                means = own.group_by("model", "persona").means
+                miss = mean_of(means - anchor.total.value)
+                yield Row(
+                    own,
+                    **place,
+                    residual=miss.within(),
+                    simulated=means.mean(),
+                    survey=anchor.total.value,
+                    d=ratio(miss.value, anchor.total.sd),
+                    p=miss.p_value(),
+                    cells=len(means),
+                )
+
+
+@table(
+    "Mean scores over the full grid",
+    "model group",
+    mean=Measure("Mean", "The mean total of every usable draw, unanchored personas included."),
+    sd=Measure("SD", "Their standard deviation."),
+    residual=Measure("Residual", "That mean minus the group's survey mean.", uses="both"),
+)
+def full_grid(evidence: Evidence) -> Iterator[Row]:
+    for model, selection in evidence.grid.split("model", pooled=True):
+        for group in [EVERYONE, *evidence.groups]:
+            if own := group.of(selection):
+                draws, anchor = own.group_by(), evidence.anchor(group)
+                yield Row(
+                    own,
+                    model=model,
+                    group=group.level,
+                    **evidence.describe(group),
+                    mean=draws.means[0],
+                    sd=np.sqrt(draws.variances[0]),
+                    residual=draws.means[0] - anchor.total.value if anchor else None,
+                    reason=None if anchor else evidence.why_unanchored(group),
+                )
+
+
+@table(
+    "Is the excess an offset or a multiple?",
+    smallest=Measure("Smallest residual", "Over the anchored groups.", uses="both"),
+    largest=Measure("Largest residual", "Over the anchored groups.", uses="both"),
+    offset=Measure("Offset", "The mean of the groups' residuals.", uses="both"),
+    multiplier=Measure("Multiplier", "The geometric mean of simulated / real.", "ratio", "both"),
+    slope=Measure("Slope", "Of simulated on real means, through the origin.", "ratio", "both"),
+)
+def inflation(evidence: Evidence) -> Iterator[Row]:
+    rows = [r for r in supported(residual(evidence)).rows(model=ALL) if r["axis"] and r["cells"]]
+    if not rows:
+        raise UnsupportedError("No group has an anchor.")
+    simulated, real = np.array([(row["simulated"], row["survey"]) for row in rows]).T
+    positive = (simulated > 0).all() and (real > 0).all()
+    yield Row(
+        evidence.comparable,
+        smallest=(simulated - real).min(),
+        largest=(simulated - real).max(),
+        offset=(simulated - real).mean(),
+        multiplier=np.exp(np.log(simulated / real).mean()) if positive else None,
+        slope=ratio(simulated @ real, real @ real),
+    )
+
+
+@table(
+    "The share at the threshold, as the paper computes it",
+    "model",
+    simulated=Measure("Simulated", "The unweighted share of draws at or above it.", "%"),
+    survey=Measure("Real adults", "The weighted share of all adults.", "%", "survey"),
+    n=Measure("Draws", "The draws of personas that may be compared with the survey.", "count"),
+)
+def prevalence(evidence: Evidence) -> Iterator[Row]:
+    elevated, anchor = evidence.require_threshold(), evidence.anchor(EVERYONE)
+    real: dict[str, Value] = {}
+    if anchor and anchor.elevated:
+        real["survey"] = as_percent(anchor.elevated)
+    for model, selection in evidence.require_comparable().split("model", pooled=True):
+        share = selection.group_by().mean_of(elevated)[0]
+        yield Row(selection, model=model, simulated=100 * share, n=selection.draws, **real)
+
+
+@table(
+    "Elevation of groups that have no anchor",
+    "model contrast",
+    difference=Measure(
+        "Difference", f"Between the groups' averages of {_CLUSTERS}, with 1.96 standard errors."
+    ),
+    p=Measure("p", "From Welch's t test.", "p"),
+)
+def elevation(evidence: Evidence) -> Iterator[Row]:
+    contrasts = [
+        Contrast(name, key, level.counterpart)
+        for name, axis in evidence.axes.items()
+        for key, level in axis.levels.items()
+        if level.counterpart and level.counterpart in axis.levels
+    ]
+    if not contrasts:
+        raise UnsupportedError("The corpus has no unanchored group beside its counterpart.")
+    for model, selection in evidence.grid.split("model", pooled=True):
+        for contrast in contrasts:
+            if all(sides := contrast.sides(selection)):
+                group, baseline = (mean_of(s.group_by("model", "persona").means) for s in sides)
+                gap: Estimate = group - baseline
+                yield Row(
+                    contrast.of(selection),
+                    model=model,
+                    contrast=contrast.name,
+                    **evidence.describe(contrast),
+                    difference=gap.within(),
+                    p=gap.p_value(),
+                )

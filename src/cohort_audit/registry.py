@@ -1,0 +1,101 @@
+"""Every table and figure by name. Each is imported and computed only when it is asked for."""
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from threadpoolctl import threadpool_limits
+
+from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.provenance.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _homes(*modules: tuple[str, str]) -> dict[str, str]:
+    return {name: f"cohort_audit.{module}" for module, names in modules for name in names.split()}
+
+
+# Name -> the module that defines it, in the order of numbers.csv.
+TABLES = _homes(
+    ("analysis.describe.quality", "corpus quality failures problems"),
+    ("analysis.describe.anchors", "anchor validation agreement"),
+    ("analysis.checks", "precision coherence gaps level screening structure"),
+    ("analysis.checks.verdicts", "verdicts"),
+    ("paper.residuals", "residual full_grid inflation prevalence elevation"),
+    ("paper.contrasts", "contrast robustness equivalence"),
+    ("analysis.describe.gateway", "gateway gateway_null gateway_by_total gateway_spread"),
+    ("analysis.describe.stability", "flip cross_framing transition crossing"),
+    ("paper.dispersion", "dispersion matched_dispersion sd_ratio sd_index"),
+    ("analysis.describe.ensemble", "ensemble ensemble_size"),
+    ("analysis.describe.decoding", "control decoding"),
+    ("analysis.describe.shape", "shape survey_shape bands distribution"),
+    ("analysis.describe.framing", "framing"),
+    ("analysis.describe.additivity", "additivity excess"),
+    ("paper.interactions", "interaction_test interaction"),
+    ("analysis.describe.covariance", "covariance"),
+    ("paper.pooled_covariance", "pooled_covariance covariance_floor covariance_summary"),
+    ("analysis.describe.loadings", "loadings within_persona"),
+    ("paper.factors", "survey_factor factor factor_congruence"),
+    ("paper.ledger", "between_models ledger discoveries"),
+    ("analysis.describe.unanchored", "outside_contrast proxy"),
+    ("paper.disagreement", "disagreement"),
+)
+
+FIGURES = _homes(
+    ("paper.figures", "figure1_residuals figure2_contrasts figure3_gateway_and_flips"),
+    ("report.figures.descriptions", "figure4_distribution"),
+    ("report.figures.checks", "level_and_screening gaps coherence structure precision"),
+    ("report.figures.descriptions", "covariance additivity temperature blind_spot"),
+)
+
+
+class Findings(Mapping[str, Table]):
+    """The tables of one body of evidence."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._computed: dict[str, Table] = {}
+
+    def __getitem__(self, name: str) -> Table:
+        if name not in self._computed:
+            analysis = getattr(import_module(TABLES[name]), name)
+            # The matrices are small, and one thread adds in the same order on every run.
+            with threadpool_limits(1):
+                self._computed[name] = analysis(self._evidence)
+        return self._computed[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in TABLES
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(TABLES)
+
+    def __len__(self) -> int:
+        return len(TABLES)
+
+
+class Figures(Mapping[str, "Figure"]):
+    """The figures that some tables support. Listing them draws them all."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self._tables = tables
+        self._drawn: dict[str, Figure | None] = {}
+
+    def __getitem__(self, name: str) -> "Figure":
+        from cohort_audit.report.figures.style import house_style
+
+        if name not in self._drawn:
+            draw = getattr(import_module(FIGURES[name]), name)
+            with house_style():
+                self._drawn[name] = draw(self._tables)
+        if (figure := self._drawn[name]) is None:
+            raise KeyError(name)
+        return figure
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in FIGURES if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

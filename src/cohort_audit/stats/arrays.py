@@ -1,0 +1,36 @@
+"""Array types, and the one grouped sum that every count in the package is built from."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+def sum_by(group: Ints, values: Floats, groups: int) -> Floats:
+    """Add up the rows of `values` within each group, in row order, so that runs agree exactly."""
+    width = int(np.prod(values.shape[1:]))
+    slots = (group[:, None] * width + np.arange(width)).ravel()
+    sums = np.bincount(slots, values.ravel(), minlength=groups * width)
+    return sums.astype(float, copy=False).reshape(groups, *values.shape[1:])
+
+
+def divide(numerator: Floats, denominator: Floats, otherwise: float = np.nan) -> Floats:
+    """Divide, giving `otherwise` where the denominator is zero."""
+    shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
+    quotient = np.full(shape, otherwise, dtype=float)
+    np.divide(numerator, denominator, out=quotient, where=denominator != 0)
+    return quotient
+
+
+def moments(items: Floats, weights: Floats) -> Floats:
+    """The weighted cross-products of (1, items): the weight, the sums and the sums of products."""
+    rows = np.column_stack([np.ones(len(items)), items])
+    return np.asarray((rows * weights[:, None]).T @ rows)
+
+
+def ratio(numerator: float, denominator: float) -> float:
+    return float(numerator / denominator) if denominator else np.nan

@@ -1,0 +1,132 @@
+"""Pearson and two-step polychoric correlations (Olsson 1979), for many samples at once."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from cohort_audit.stats.arrays import Floats, Ints, divide
+
+_NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(12)
+_FAR = 8.0  # Stands for the infinite threshold of an unused category.
+_TINY = 1e-14
+_MAX_STEPS = 50
+_CHUNK = 2048  # Tables solved together: few enough that their arrays stay in the cache.
+
+
+def pearson(moments: Floats) -> Floats:
+    """Correlations from the cross-products of (1, items). A constant item correlates 0."""
+    weight, sums = moments[..., :1, :1], moments[..., 1:, :1]
+    scatter = moments[..., 1:, 1:] - divide(sums * sums.swapaxes(-1, -2), weight, 0)
+    squares = np.diagonal(scatter, axis1=-2, axis2=-1)
+    varies = squares > 1e-12 * weight[..., 0]
+    scale = divide(varies * 1.0, np.sqrt(np.abs(squares)), 0)
+    correlations = scatter * scale[..., :, None] * scale[..., None, :]
+    np.einsum("...ii->...i", correlations)[...] = 1
+    return np.asarray(correlations)
+
+
+def as_matrix(pairs: Floats, diagonal: float = 1.0) -> Floats:
+    """Spread a last axis of item pairs over a symmetric matrix."""
+    items = round((1 + np.sqrt(1 + 8 * pairs.shape[-1])) / 2)
+    matrix = np.full((*pairs.shape[:-1], items, items), diagonal)
+    first, second = np.triu_indices(items, 1)
+    matrix[..., first, second] = matrix[..., second, first] = pairs
+    return matrix
+
+
+def polychoric(
+    tables: Floats, bound: float, start: Floats | float = 0.0, last_step: float = 1e-5
+) -> Floats:
+    """The maximum-likelihood correlation of each two-way table, given its margins' thresholds.
+
+    There is no continuity correction. A table with a constant item gives 0. Newton's method
+    stops at a step shorter than `last_step`, which leaves an error of about its square.
+    """
+    flat = tables.reshape(-1, *tables.shape[-2:])
+    starts = np.broadcast_to(start, tables.shape[:-2]).ravel()
+    solved = [
+        _solve(_Tables(flat[at : at + _CHUNK]), starts[at : at + _CHUNK].copy(), bound, last_step)
+        for at in range(0, len(flat), _CHUNK)
+    ]
+    return np.concatenate(solved).reshape(tables.shape[:-2])
+
+
+def information(tables: Floats, rho: Floats) -> Floats:
+    """The Fisher information about each correlation, which weights the paper's ordinal fit."""
+    probability, slope, _ = _Tables(tables).cells(rho, np.arange(len(rho)))
+    return np.asarray(tables.sum(axis=(1, 2)) * (slope**2 / probability).sum(axis=(0, 1)))
+
+
+class _Tables:
+    """Two-way tables with their thresholds. The table is the last axis, for long inner loops."""
+
+    def __init__(self, counts: Floats) -> None:
+        counts = np.ascontiguousarray(counts.transpose(1, 2, 0))
+        self.shares = divide(counts, counts.sum(axis=(0, 1)), 0)
+        rows, columns = self.shares.sum(axis=1), self.shares.sum(axis=0)
+        self.varies = ((rows > 0).sum(axis=0) > 1) & ((columns > 0).sum(axis=0) > 1)
+        h, k = _thresholds(rows)[:, None], _thresholds(columns)[None]
+        self._product, self._squares = h * k, (h**2 + k**2) / 2
+        self._independent = _widths(h[:, 0])[:, None] * _widths(k[0])[None]
+
+    def cells(self, rho: Floats, which: Ints) -> tuple[Floats, Floats, Floats]:
+        """Each cell's probability, and its first two derivatives in the correlation."""
+        product, squares = self._product.take(which, -1), self._squares.take(which, -1)
+        # Plackett: the bivariate normal's derivative in rho is its density. Integrate that from 0,
+        # over the angle arcsin(rho), which takes out the singularity at 1.
+        half = np.arcsin(rho) / 2
+        integral = np.zeros_like(product)
+        for node, weight in zip(_NODES, _NODE_WEIGHTS, strict=True):
+            sine = np.sin(half * (node + 1))
+            integral += weight * np.exp((product * sine - squares) / (1 - sine**2))
+        rest = 1 - rho**2
+        exponent = (product * rho - squares) / rest
+        density = np.exp(exponent) / (2 * np.pi * np.sqrt(rest))
+        bend = density * (rho + product + 2 * rho * exponent) / rest
+        probability = self._independent.take(which, -1) + _boxes(integral * (half / (2 * np.pi)))
+        return np.maximum(probability, _TINY), _boxes(density), _boxes(bend)
+
+
+def _solve(tables: _Tables, rho: Floats, bound: float, last_step: float) -> Floats:
+    """Newton's method on the score, falling back on bisection when a step leaves the bracket."""
+    rho = np.where(tables.varies, np.clip(rho, -bound, bound), 0.0)
+    low, high = np.full_like(rho, -1), np.full_like(rho, 1)
+    active = np.flatnonzero(tables.varies)
+    for _ in range(_MAX_STEPS):
+        if not len(active):
+            break
+        now, shares = rho[active], tables.shares.take(active, -1)
+        probability, slope, bend = tables.cells(now, active)
+        pull = shares / probability
+        score = np.einsum("ijt,ijt->t", pull, slope)
+        curvature = np.einsum("ijt,ijt->t", pull, slope**2 / probability - bend)
+        # An observed cell that rho makes impossible says that rho is too far from 0.
+        impossible = ((shares > 0) & (probability <= _TINY)).any(axis=(0, 1))
+        rising = np.where(impossible, now < 0, score > 0)
+        low[active[rising]], high[active[~rising]] = now[rising], now[~rising]
+        newton = now + divide(score, curvature)
+        trusted = ~impossible & (curvature > 0) & (low[active] <= newton) & (newton <= high[active])
+        step = np.where(trusted, newton, (low[active] + high[active]) / 2)
+        rho[active] = np.clip(step, -bound, bound)
+        # Bisection's error is its step, and the likelihood bends sharply near 1.
+        short = np.where(trusted, last_step * (1 - now**2), last_step**2)
+        active = active[np.abs(rho[active] - now) > short]
+    return rho
+
+
+def _thresholds(margin: Floats) -> Floats:
+    below = margin.cumsum(axis=0)[:-1]
+    return np.asarray(np.clip(ndtri(np.where(below > 1 - 1e-12, 1, below)), -_FAR, _FAR))
+
+
+def _widths(thresholds: Floats) -> Floats:
+    return np.asarray(np.diff(ndtr(thresholds), axis=0, prepend=0, append=1))
+
+
+def _boxes(corners: Floats) -> Floats:
+    """Difference a function of the interior corners, which is zero on the outer ones."""
+    boxes = np.zeros((len(corners) + 1, len(corners) + 1, corners.shape[-1]))
+    boxes[:-1, :-1] = corners
+    boxes[1:, :-1] -= corners
+    boxes[:-1, 1:] -= corners
+    boxes[1:, 1:] += corners
+    return boxes

@@ -1,1 +1,0 @@
-"""What a study is: typed settings, instruments, personas and prompts."""
