@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 import torch
 from huggingface_hub.utils import logging as hub_logging
+from threadpoolctl import threadpool_limits
 from transformers.utils import logging as transformers_logging
 
 from cohort_audit.errors import InputError
@@ -99,6 +100,7 @@ def _libraries_hushed(threads: int) -> Iterator[None]:
         undo.enter_context(warnings.catch_warnings(action="ignore"))
         undo.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(threads)
+        undo.enter_context(threadpool_limits(threads, "blas"))
         for logging in (hub_logging, transformers_logging):
             undo.callback(logging.set_verbosity, logging.get_verbosity())
             logging.set_verbosity(logging.CRITICAL)

@@ -12,6 +12,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from cohort_audit.errors import InputError
 from cohort_audit.generation.chat_template import template_arguments
 from cohort_audit.generation.prefix_tree import PrefixTree
+from cohort_audit.generation.widening import widen
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.models import LocalWeights
 from cohort_audit.settings.personas import Messages
@@ -45,11 +46,12 @@ class Sampler:
 
     def __init__(self, model_id: str, weights: LocalWeights, instrument: Instrument) -> None:
         self.tokenizer: Any = AutoTokenizer.from_pretrained(model_id, revision=weights.revision)
+        in_float32 = weights.dtype == "float32"
         self.model: Any = AutoModelForCausalLM.from_pretrained(
-            model_id, revision=weights.revision, dtype=getattr(torch, weights.dtype)
+            model_id, revision=weights.revision, dtype="auto" if in_float32 else weights.dtype
         )
-        if weights.dtype == "float32" and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
-            _multiply_with_onednn(self.model)
+        if in_float32:
+            widen(self.model)
         self._template = template_arguments(self.tokenizer.get_chat_template(), weights)
         self._instrument = instrument
         self._opening = f'{{"{instrument.name}":['
@@ -136,14 +138,6 @@ class Sampler:
 
     def _encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
-
-
-def _multiply_with_onednn(model: torch.nn.Module) -> None:
-    """PyTorch's default float32 product reaches half of oneDNN's speed on AMD processors."""
-    for layer in model.modules():
-        if isinstance(layer, torch.nn.Linear):
-            layer.register_forward_pre_hook(lambda _, inputs: inputs[0].to_mkldnn())
-            layer.register_forward_hook(lambda _, __, output: output.to_dense())
 
 
 def choose(
