@@ -13,6 +13,7 @@ defaults:
   - comparison: household-pulse
   - method: sound
   - claims: null
+  - replication: paper
   - _self_
   - study: null
 

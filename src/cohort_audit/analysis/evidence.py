@@ -16,6 +16,7 @@ from cohort_audit.errors import InputError
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.method import Method, OtherSurvey
 from cohort_audit.settings.personas import Axis
+from cohort_audit.settings.replication import Replication
 from cohort_audit.stats.arrays import Floats
 from cohort_audit.survey.estimates import Anchor
 from cohort_audit.survey.reference import Reference
@@ -77,6 +78,7 @@ class Evidence:
     method: Method
     seed: int
     comparison: OtherSurvey | None = None
+    replication: Replication | None = None
     memo: dict[object, Any] = field(default_factory=dict)
 
     @property

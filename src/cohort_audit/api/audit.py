@@ -85,7 +85,13 @@ def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = 
         show(note)
     reference = reference_for(settings, say)
     evidence = Evidence(
-        corpus, settings.instrument, reference, settings.method, settings.seed, settings.comparison
+        corpus,
+        settings.instrument,
+        reference,
+        settings.method,
+        settings.seed,
+        settings.comparison,
+        settings.replication,
     )
     evidence.require_usable_draws()
     return Audit(

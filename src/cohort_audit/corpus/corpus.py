@@ -14,6 +14,8 @@ GREEDY = "greedy"  # The temperature-0 control.
 BASELINE = "baseline"  # The control's own default arm, where one was collected beside it.
 
 DISTINCT = "pooled"  # True where a persona's rows are known to be distinct patients.
+WEIGHT = "weight"  # How many people a row stands for, relative to the others.
+DETAILS = "details"  # Equal between rows that agree on the columns that were not read.
 COMPANION = "total_"  # Prefixes the totals of instruments that were asked alongside.
 
 
@@ -34,7 +36,7 @@ class Corpus:
     - `total`: the sum of the items. A draw whose only fault is an out-of-range code keeps its items
       and has its total clipped to the scale, as the paper did. Any other invalid draw has null.
     - where the source has them: `reply`, `prompt`, `host`, `failed_attempts`, `off_scale`,
-      `pooled`, and `total_<instrument>` for each companion instrument.
+      `pooled`, `weight`, `details`, and `total_<instrument>` for each companion instrument.
     """
 
     draws: pl.DataFrame

@@ -12,6 +12,7 @@ from cohort_audit.settings.models import Decoding, Model, Price, Provider
 from cohort_audit.settings.personas import Axis, Cohorts, Framing
 from cohort_audit.settings.publication import Claims, Release
 from cohort_audit.settings.record import record
+from cohort_audit.settings.replication import Replication
 from cohort_audit.settings.survey import Survey
 from cohort_audit.settings.userfile import Aliases, Layout
 
@@ -38,6 +39,7 @@ class Settings:
     comparison: OtherSurvey | None = None
     method: Method
     claims: Claims | None = None
+    replication: Replication | None = None
     controls: Controls | None = None
     formats: tuple[Literal["svg", "png", "pdf", "md", "tex"], ...]  # Besides CSV and the page.
     store: str | None = None  # The bundled generations that `reproduce` reads.
