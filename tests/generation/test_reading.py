@@ -130,3 +130,34 @@ def test_companions_are_totalled_and_other_instruments_left_out(server, run, set
     totals = read_store(store, settings("study=paper-design")).draws.select(pl.col("^total.*$"))
     expected = {"total": 1, "total_gad7": 7, "total_audit_c": 4, "total_pcl5": 6}
     assert totals.to_dicts() == [expected] * 2
+
+
+def test_draws_are_selected_before_they_are_labelled(run, settings, store):
+    for temperature in (None, 0.0, 0.5):
+        run("parameters.reasoning.effort=low", temperature=temperature, draws=2)
+    for where, expected in {
+        "temperature = 0": {("men", 1), ("men", 2), ("women", 1), ("women", 2)},
+        "temperature IS NULL AND gender = 'men'": {("men", 1), ("men", 2)},
+        "temperature > 0 AND reasoning_effort = 'low' AND draw = 2": {("men", 2), ("women", 2)},
+    }.items():
+        corpus = read_store(store, settings(), where=where)
+        assert labels(corpus, "arm", "model") == {("main", "mock")}
+        assert sorted(corpus.draws.select("persona", "draw").rows()) == sorted(expected)
+        assert f"Selected {len(expected)} of 12 draws" in corpus.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("framing = clinical", "no column 'clinical'"),
+        ("temperature = 1", "No draw"),
+        ("model >", "Cannot select"),
+        ("model", "Cannot select"),
+    ],
+)
+def test_a_bad_selection_lists_the_columns_and_their_values(where, message, run, settings, store):
+    run(temperature=0.5)
+    with pytest.raises(InputError, match=message) as refusal:
+        read_store(store, settings(), where=where)
+    assert "gender: 'men', 'women'\n" in str(refusal.value)
+    assert "temperature: 0.5\n" in str(refusal.value)

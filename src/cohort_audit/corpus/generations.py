@@ -13,6 +13,7 @@ import polars as pl
 from cohort_audit.corpus import arms
 from cohort_audit.corpus.corpus import COMPANION, Corpus
 from cohort_audit.corpus.scoring import occurring_axes, reply_codes, score, score_replies
+from cohort_audit.corpus.store_selection import select
 from cohort_audit.errors import InputError
 from cohort_audit.generation import store as stored
 from cohort_audit.generation.plan import Cell, battery, plan
@@ -50,8 +51,13 @@ def is_store(path: Path) -> bool:
     return bool(stored.files(path))
 
 
-def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Corpus:
-    """Read every draw that was attempted or, if `planned`, the draws that the settings ask for."""
+def read_store(
+    store: Path, settings: Settings, *, planned: bool = False, where: str | None = None
+) -> Corpus:
+    """Read every draw that was attempted or, if `planned`, the draws that the settings ask for.
+
+    `where` is an SQL condition. Arms and labels are worked out from the draws that it keeps.
+    """
     wanted = {cell.id: cell for own in plan(settings).values() for cell in own} if planned else {}
     described, attempts, paths = _read(stored.files(store), wanted if planned else None)
     cells: Cells = wanted if planned else _auditable(described, attempts, settings)
@@ -65,8 +71,16 @@ def read_store(store: Path, settings: Settings, *, planned: bool = False) -> Cor
     if planned:
         draws = _as_planned(draws, wanted.values())
 
-    draws = _labelled(draws, cells)
-    notes = _notes(draws, len(paths), len(described.keys() - cells.keys()))
+    draws = _with_hosts(draws, cells)
+    left_out = len(described.keys() - cells.keys())
+    selection: tuple[str, ...] = ()
+    if where is not None:
+        held, draws = len(draws), select(draws, cells, where)
+        selection = (f"Selected {len(draws):,} of {held:,} draws where {where}.",)
+    cells = {id_: cells[id_] for id_ in draws["cell"].unique(maintain_order=True)}
+    selected, cells = len(cells), _of_one_grid(cells, draws, settings)
+    draws = _labelled(draws.filter(pl.col("cell").is_in(list(cells))), cells)
+    notes = _notes(draws, len(paths), left_out + selected - len(cells)) + selection
     answers = attempts.filter(pl.col("cell").is_in(list(cells)), outcome=Outcome.ANSWER.value)
     if spare := len(answers) - answers.n_unique(["cell", "draw"]):
         notes += (f"Answers left out because their draw already has one: {spare:,}.",)
@@ -116,28 +130,32 @@ def _is_planned(line: CellLine | Attempt, cells: Mapping[str, Cell]) -> bool:
 
 
 def _auditable(cells: dict[str, CellLine], attempts: pl.DataFrame, settings: Settings) -> Cells:
-    """Keep one instrument and one set of axes, and leave out runs that reached no model."""
-    replies = dict(attempts.filter(_REPLIED)["cell"].value_counts().rows())
-    reached, instrument = {_series(cells[id_]) for id_ in replies}, settings.instrument.name
+    """Keep one instrument, and leave out runs that reached no model."""
+    reached = {_series(cells[id_]) for id_ in attempts.filter(_REPLIED)["cell"].unique()}
+    instrument = settings.instrument.name
     kept = {
         id_: cell
         for id_, cell in cells.items()
         if instrument in (cell.instruments or [instrument]) and _series(cell) in reached
     }
-    grids: Counter[frozenset[str]] = Counter()
     names: dict[str, str] = {}
-    for id_, cell in kept.items():
-        grids[frozenset(cell.traits)] += replies.get(id_, 0)
+    for cell in kept.values():
         # One model may have been asked under its config's name and under its id.
         names[_series(cell)] = min(cell.model, names.get(_series(cell), cell.model))
-    axes = max(
-        grids, key=lambda own: (own == settings.cohorts.grid.keys(), grids[own]), default=None
-    )
     return {
-        id_: msgspec.structs.replace(cell, model=names[_series(cell)])
-        for id_, cell in kept.items()
-        if cell.traits.keys() == axes
+        id_: msgspec.structs.replace(cell, model=names[_series(cell)]) for id_, cell in kept.items()
     }
+
+
+def _of_one_grid(cells: Cells, draws: pl.DataFrame, settings: Settings) -> Cells:
+    """Keep one set of axes: that of `cohorts.grid`, or else the one with the most draws."""
+    grids: Counter[frozenset[str]] = Counter()
+    for id_, count in draws["cell"].value_counts().rows():
+        grids[frozenset(cells[id_].traits)] += count
+    axes = max(
+        grids, key=lambda own: (own == settings.cohorts.grid.keys(), grids[own], sorted(own))
+    )
+    return {id_: cell for id_, cell in cells.items() if cell.traits.keys() == axes}
 
 
 def _series(cell: Cell | CellLine) -> str:
@@ -177,14 +195,16 @@ def _as_planned(draws: pl.DataFrame, cells: Iterable[Cell]) -> pl.DataFrame:
     )
 
 
-def _labelled(draws: pl.DataFrame, cells: Cells) -> pl.DataFrame:
-    """Add each row's arm, model, framing, persona, prompt and traits."""
-    # A draw that no host answered counts against a host that was asked for the same thing.
+def _with_hosts(draws: pl.DataFrame, cells: Cells) -> pl.DataFrame:
+    """A draw that no host answered counts against a host that was asked for the same thing."""
     series = {id_: _series(cell) for id_, cell in cells.items()}
     host = pl.col("host").cast(pl.String)
     same_series = pl.col("cell").replace_strict(series, return_dtype=pl.Categorical)
-    draws = draws.with_columns(host=host.fill_null(host.min().over(same_series)))
+    return draws.with_columns(host=host.fill_null(host.min().over(same_series)))
 
+
+def _labelled(draws: pl.DataFrame, cells: Cells) -> pl.DataFrame:
+    """Add each row's arm, model, framing, persona, prompt and traits."""
     served = draws.select("cell", "host").unique()
     own = [cells[id_] for id_ in served["cell"]]
     asked = [
