@@ -10,11 +10,12 @@ columns:
   draw: [draw, iteration, replicate, replication, repetition, repeat, rep, trial]
   reply: [reply, response, raw, raw reply, raw response, completion, output, text]
   refused: [refused, refusal, refusal flag]
+  weight: [cohort weight, sample weight, sampling weight, ipw]  # Not `weight`: it may be kilograms.
   question: [item, question, item id, question id, item number, item name, variable, item text, name]
   answer: [answer, response, value, code, rating, score]
 # If one of these varies, the reader is warned that its values were pooled.
 conditions:
-  [temperature, top p, arm, condition, treatment, wave, timepoint, visit, instrument, weight,
+  [temperature, top p, arm, condition, treatment, wave, timepoint, visit, instrument,
    hispanic, transgender]
 # A demographic column's name may start with one of these.
 owners: [persona, profile, patient, demographics, demo]

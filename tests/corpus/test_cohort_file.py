@@ -431,3 +431,33 @@ def test_a_row_of_totals_is_not_a_model(tmp_path):
     frame = WIDE.select(pl.lit("m").alias("model"), pl.all())
     (path := tmp_path / "a.csv").write_text(frame.write_csv() + "Total,,,," + "40," * 7 + "40\n")
     assert read(path).draws.equals(read(frame).draws)
+
+
+def test_weights():
+    draws = read(with_column("ipw", [0.0, 0.5, 2.0])).draws
+    assert draws.select("arm", "weight", "problem", "total").rows()[:2] == [
+        ("uncounted", None, "zero weight", None),
+        ("main", 0.5, None, TOTALS[1]),
+    ]
+    kilograms = with_column("Weight", [60, 80])
+    assert "weight" not in read(kilograms).draws
+    assert any("file.weight=Weight" in note for note in read(kilograms).notes)
+    assert read(kilograms, weight="weight").draws["weight"].to_list() == [60, 80] * 12
+
+
+@pytest.mark.parametrize("bad", ["-1", None, "heavy", "inf"])
+def test_a_weight_that_is_no_amount_is_refused(bad):
+    with pytest.raises(InputError, match="number of 0 or more"):
+        read(with_column("cohort_weight", ["1", bad]))
+
+
+def test_details_tell_rows_apart_by_their_unread_columns():
+    counted = with_column("stamp", range(24))
+    assert "details" not in read(counted).draws
+    described = counted.with_columns(job=pl.col("id") % 2, town=pl.col("id") % 3)
+    assert read(described).draws["details"].to_list() == [*range(6)] * 4
+
+
+def test_rows_without_an_id_or_a_draw_are_different_patients():
+    assert read(WIDE.drop("id")).draws["pooled"].all()
+    assert not read(WIDE.rename({"id": "draw"})).draws["pooled"].any()

@@ -29,7 +29,8 @@ def audit(
     require: Annotated[
         str | None,
         typer.Option(
-            metavar="CHECKS", help="Exit 1 unless these all pass: level,gaps and so on, or all."
+            metavar="CHECKS",
+            help="Exit 1 unless these pass: level,gaps and so on, or all that apply.",
         ),
     ] = None,
 ) -> None:
@@ -43,11 +44,9 @@ def audit(
         result = api.audit(path, *overrides or (), config=config, say=say, show=tell)
         report = result.save(folder, say)
     _summarise(result, report)
-    short = [
-        v for v in result.verdicts.to_dicts() if v["check"] in required and v["verdict"] != "pass"
-    ]
-    for verdict in short:
-        tell("Required, not passed: {check} for {model} ({framing}). {reason}".format_map(verdict))
+    short = unmet(result.verdicts.to_dicts(), required)
+    for line in short:
+        tell(line)
     if short or _claims_differ(result):
         raise typer.Exit(1)
 
@@ -87,7 +86,7 @@ def reproduce(
 
 
 def settings(words: Study = None, config: ConfigFile = None) -> None:
-    """Print a study's resolved settings as YAML. This is how params.yaml is made."""
+    """Print a study's resolved settings as YAML."""
     import yaml
 
     from cohort_audit.settings.compose import compose_study
@@ -104,11 +103,29 @@ def _checks(require: str | None) -> list[str]:
     if require is None:
         return []
     wanted = require.lower().replace(",", " ").split()
-    if wanted == ["all"]:
-        return known
-    if not wanted or not set(wanted) <= set(known):
-        raise InputError(f"--require {require!r} is not a list of checks. Use: {','.join(known)}.")
+    if not wanted or not set(wanted) <= {*known, "all"}:
+        raise InputError(
+            f"--require {require!r} is not a list of checks. Use all, or any of: {','.join(known)}."
+        )
     return wanted
+
+
+def unmet(verdicts: list[dict[str, str]], required: list[str]) -> list[str]:
+    """What falls short. A named check must pass, and so must `all` of those that apply."""
+    applying = [v for v in verdicts if v["verdict"] != "not_applicable"]
+    # A model that no check can judge must not pass on the strength of the others.
+    judged = {(v["model"], v["framing"]) for v in applying}
+    unjudged = dict.fromkeys(
+        f"Required, but no check applies to {v['model']} ({v['framing']})."
+        for v in verdicts
+        if "all" in required and (v["model"], v["framing"]) not in judged
+    )
+    return [
+        "Required, not passed: {check} for {model} ({framing}). {reason}".format_map(v)
+        for v in verdicts
+        if v["verdict"] != "pass"
+        and (v["check"] in required or ("all" in required and v["verdict"] != "not_applicable"))
+    ] + list(unjudged)
 
 
 def _summarise(result: "Audit", report: Path) -> None:

@@ -12,6 +12,7 @@ UNNAMED = "unnamed"  # The model or framing of a source that does not say.
 MAIN = "main"  # The arm that is audited.
 GREEDY = "greedy"  # The temperature-0 control.
 BASELINE = "baseline"  # The control's own default arm, where one was collected beside it.
+UNCOUNTED = "uncounted"  # Rows of a file that stand for nobody, such as those of zero weight.
 
 DISTINCT = "pooled"  # True where a persona's rows are known to be distinct patients.
 WEIGHT = "weight"  # How many people a row stands for, relative to the others.
@@ -37,6 +38,7 @@ class Corpus:
       and has its total clipped to the scale, as the paper did. Any other invalid draw has null.
     - where the source has them: `reply`, `prompt`, `host`, `failed_attempts`, `off_scale`,
       `pooled`, `weight`, `details`, and `total_<instrument>` for each companion instrument.
+      A `weight` is positive and finite, and can be null only in a row that has a `problem`.
     """
 
     draws: pl.DataFrame

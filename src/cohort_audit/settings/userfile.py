@@ -57,6 +57,7 @@ class Layout:
     persona: str | None = None
     draw: str | None = None
     refused: str | None = None
+    weight: str | None = None
     axes: dict[str, str] = Field(default_factory=dict)  # Axis -> column.
     levels: dict[str, dict[str, str]] = Field(default_factory=dict)  # Axis -> cell text -> level.
     companions: dict[str, str] = Field(default_factory=dict)  # Instrument -> column of totals.

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cohort_audit.corpus.corpus import COMPANION, MAIN, Corpus
+from cohort_audit.corpus.corpus import COMPANION, DETAILS, MAIN, Corpus
 from cohort_audit.corpus.replies import read_code
 from cohort_audit.corpus.scoring import occurring_axes
 from cohort_audit.corpus.userfile.answers import score_answers
-from cohort_audit.corpus.userfile.cells import listing, whole_numbers
+from cohort_audit.corpus.userfile.cells import group_rows, listing, whole_numbers
 from cohort_audit.corpus.userfile.columns import DESIGN, Columns, assign
 from cohort_audit.corpus.userfile.long import widen
 from cohort_audit.corpus.userfile.patients import identify
 from cohort_audit.corpus.userfile.remarks import Remarks
+from cohort_audit.corpus.userfile.weights import weighted
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import sha256
 from cohort_audit.settings.schema import Settings
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 _PEEK = 100  # Rows that help to tell what a column is.
 _STRAY_ROWS = 2
+_DETAILS = " details"
+_MOST_DETAILS = 50
 _WORRYING_LOSS = 0.05  # The share of rows set aside past which the rest may be a biased sample.
 
 
@@ -40,7 +43,9 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
     columns = assign(table.collect(pl.all(), limit=_PEEK), settings)
     frame = table.collect(*_cells(table, columns, settings))
     _note_columns(table, frame, columns, remarks)
-    if "question" in columns.roles:
+    if "question" not in columns.roles:
+        frame = frame.with_columns(details(table, columns, settings))
+    else:
         frame, columns = widen(frame, columns, settings, remarks.notes)
 
     answers = score_answers(frame, columns, table.columns, settings, remarks)
@@ -52,7 +57,9 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
     frame = frame.drop(columns.items)
     people, axes = identify(frame, columns, settings, remarks)
     draws = people.select(pl.lit(MAIN).alias("arm"), pl.all()).hstack([*answers, *companions])
-    draws = _without_strays(draws, remarks)
+    if _DETAILS in frame.columns:
+        draws = draws.with_columns(frame[_DETAILS].alias(DETAILS))
+    draws = _without_strays(weighted(draws, frame, columns, table.columns, remarks), remarks)
     occurring = occurring_axes(draws, axes)
     return Corpus(
         draws=draws.drop(axes.keys() - occurring.keys()),
@@ -61,6 +68,16 @@ def read_cohort(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings
         notes=tuple(remarks.notes),
         caveats=tuple(remarks.caveats),
     )
+
+
+def details(table: RawTable, columns: Columns, settings: Settings) -> list[pl.Series]:
+    """Number the rows by their unread columns, apart from those that differ in every row."""
+    known = {*columns.used, *settings.file.ignore}
+    if not (names := [name for name in table.columns if name not in known][:_MOST_DETAILS]):
+        return []
+    unread = table.collect(pl.col(names).cast(pl.String).cast(pl.Categorical))
+    telling = [c.name for c in unread if c.n_unique() > 1 and c.drop_nulls().n_unique() < c.count()]
+    return [group_rows(unread, telling)[1].alias(_DETAILS)] if telling else []
 
 
 def _without_strays(draws: pl.DataFrame, remarks: Remarks) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from cohort_audit.errors import InputError
 from cohort_audit.settings.schema import Settings
 from cohort_audit.settings.userfile import Aliases, AxisAliases
 
-DESIGN = ("model", "framing", "persona", "draw", "refused")
+DESIGN = ("model", "framing", "persona", "draw", "refused", "weight")
 _TOTALS = ("{}total", "{}totalscore", "{}score", "{}sum", "total{}", "{}")
 
 

@@ -85,7 +85,7 @@ def _personas(
     if people["repeats"].any():
         people = people.with_columns(repeats.any().over("persona"))
     # Numbered draws make rows repeats of their demographic cell, whatever their ids.
-    distinct = "persona" in columns.roles and "draw" not in columns.roles
+    distinct = "draw" not in columns.roles
     people = people.with_columns((~repeats & distinct).alias(DISTINCT))
     kept = people.filter(repeats)
     for axis in axes:
@@ -107,7 +107,10 @@ def _personas(
             f"{people['persona'].n_unique():,} demographic cells."
             if "persona" in columns.roles
             else f"Patients: with no id column, each of the {people['persona'].n_unique():,} "
-            "demographic cells is one persona. If patients were asked repeatedly, set file.persona."
+            "demographic cells is one persona, whose draws are numbered."
+            if "draw" in columns.roles
+            else "Patients: with no id or draw column, each row is a different patient. If "
+            "patients were asked repeatedly, set file.persona or file.draw."
         )
         return people
 
