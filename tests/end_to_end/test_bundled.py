@@ -11,8 +11,8 @@ import polars as pl
 import pytest
 
 from cohort_audit.bundled import RECEIPTS
+from cohort_audit.provenance.differences import differences, read_fields
 from cohort_audit.provenance.explain import Lineage
-from cohort_audit.provenance.numbers import SCHEMA, differences
 from cohort_audit.provenance.receipt import read_receipt
 
 pytestmark = pytest.mark.xdist_group("bundled")
@@ -32,8 +32,11 @@ def test_it_runs_every_analysis_on_the_whole_corpus(bundled):
 
 
 def test_it_gives_the_committed_numbers(bundled):
-    committed = pl.read_csv(RECEIPTS / "open-models/numbers.csv", schema=SCHEMA)
-    assert differences(committed, Lineage(bundled).numbers, 1e-6) == []
+    committed, fresh = (
+        read_fields((folder / "numbers.csv").read_bytes()).drop("reason")
+        for folder in (RECEIPTS / "open-models", bundled)
+    )
+    assert differences(committed, fresh, ["id"], 1e-6) == []
     assert read_receipt(RECEIPTS / "open-models").inputs == read_receipt(bundled).inputs
 
 

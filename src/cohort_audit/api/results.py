@@ -16,7 +16,16 @@ from cohort_audit.provenance.claims import check_claims
 from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.provenance.folder import write_results
 from cohort_audit.provenance.numbers import numbers
-from cohort_audit.provenance.receipt import DRAWS, NUMBERS, RECEIPT, receipt_for
+from cohort_audit.provenance.receipt import (
+    CLAIMS,
+    DRAWS,
+    METRICS,
+    NUMBERS,
+    RECEIPT,
+    REPORT,
+    VERDICTS,
+    receipt_for,
+)
 from cohort_audit.provenance.table import Table
 from cohort_audit.provenance.tidy import csv_bytes
 from cohort_audit.registry import Figures
@@ -104,29 +113,34 @@ class Audit:
         inputs = {"corpus": self.corpus.inputs, "survey": self.survey_files}
         context = Context(self.settings, self.survey, self.corpus.notes, self.caveats, inputs)
         drawings = {name: image["svg"] for name, image in images.items()}
-        files["report.html"] = page(self.findings, drawings, self.claims, context).encode()
+        files[REPORT] = page(self.findings, drawings, self.claims, context).encode()
         axes = {name: plain(axis) for name, axis in self.corpus.axes.items()}
         receipt = receipt_for(inputs, files, plain(self.settings), axes, self.findings.values())
         write_results(Path(folder), files | {RECEIPT: receipt.dumps()})
-        return Path(folder) / "report.html"
+        return Path(folder) / REPORT
+
+    def sheets(self) -> dict[str, pl.DataFrame]:
+        """What each CSV file of the results holds, by its name."""
+        sheets = {NUMBERS: self.numbers, VERDICTS: self.verdicts}
+        if self.claims is not None:
+            sheets[CLAIMS] = self.claims
+        reasons = pl.DataFrame(list(self.unsupported.items()), ["table", "reason"], orient="row")
+        computed = {f"tables/{t.name}.csv": t.frame for t in self._supported()}
+        return sheets | {"tables/not_computed.csv": reasons} | computed
+
+    def _supported(self) -> list[Table]:
+        return [table for table in self.findings.values() if not table.unsupported]
 
     def _table_files(self) -> dict[str, bytes]:
         self.corpus.draws.rechunk().write_parquet(draws := io.BytesIO(), row_group_size=1 << 18)
         files = {
             DRAWS: draws.getvalue(),
-            NUMBERS: csv_bytes(self.numbers),
-            "verdicts.csv": csv_bytes(self.verdicts),
-            "metrics.json": json.dumps(summary.headlines(self.findings), indent=1).encode() + b"\n",
+            METRICS: json.dumps(summary.headlines(self.findings), indent=1).encode() + b"\n",
+            **{name: csv_bytes(sheet) for name, sheet in self.sheets().items()},
         }
-        if self.claims is not None:
-            files["claims.csv"] = csv_bytes(self.claims)
-        reasons = pl.DataFrame(list(self.unsupported.items()), ["table", "reason"], orient="row")
-        files["tables/not_computed.csv"] = csv_bytes(reasons)
-        for name, table in self.findings.items():
-            if not table.unsupported:
-                files[f"tables/{name}.csv"] = csv_bytes(table.frame)
-                for kind in _EXPORTS.keys() & set(self.settings.formats):
-                    files[f"tables/{name}.{kind}"] = _EXPORTS[kind](table).encode()
+        for table in self._supported():
+            for kind in _EXPORTS.keys() & set(self.settings.formats):
+                files[f"tables/{table.name}.{kind}"] = _EXPORTS[kind](table).encode()
         return files
 
     def __repr__(self) -> str:

@@ -52,7 +52,7 @@ def verify(
         list[Path] | None, typer.Option(help="An input file, or a folder to look for them in.")
     ] = None,
     recompute: Annotated[
-        bool, typer.Option("--recompute", help="Also compute every number again from the draws.")
+        bool, typer.Option("--recompute", help="Also compute the numbers and verdicts again.")
     ] = False,
     tolerance: Annotated[float, typer.Option(help="Relative, for --recompute.")] = api.TOLERANCE,
 ) -> None:
@@ -68,8 +68,19 @@ def verify(
     if found.changed:
         tell(f"{len(found.changed)} differ from the receipt; {len(found.intact)} files match it.")
         raise typer.Exit(1)
-    again = ", and every number came out again" if recompute else ""
-    tell(f"All {len(found.intact)} files that are here match the receipt{again}.")
+    matching = f"All {len(found.intact)} files that are here match the receipt"
+    if found.new_tables:
+        tell(f"These results are older than the tables {', '.join(found.new_tables)}.")
+    if not found.earlier_method:
+        tell(matching + (", and every number and verdict came out again." if recompute else "."))
+        return
+    for verdict in found.revised_verdicts:
+        tell(verdict)
+    tell(
+        f"{matching}, but NOT ALL WAS RECOMPUTED. The receipt says that an earlier method computed "
+        f"these tables, so they were checked by hash alone: {', '.join(found.earlier_method)}. "
+        "The others came out again. Audit the source again to get today's."
+    )
 
 
 def _latest() -> Path:

@@ -62,18 +62,3 @@ def nearest(wanted: str, ids: Sequence[str]) -> list[str]:
     tables = get_close_matches(parts[0], {name.split(".")[0] for name in ids}, n=2, cutoff=0.3)
     related = [name for name in ids if name.split(".")[0] in tables][:3000]
     return sorted(holding, key=len)[:5] or get_close_matches(wanted, related, n=5, cutoff=0.3)
-
-
-def differences(recorded: pl.DataFrame, again: pl.DataFrame, tolerance: float) -> list[str]:
-    """The ids that one list lacks, or whose values differ by more than a relative tolerance."""
-    both = recorded.join(again, on="id", how="full", coalesce=True, maintain_order="left_right")
-    found = []
-    for end in ("value", "low", "high"):
-        ours, theirs = pl.col(end), pl.col(f"{end}_right")
-        close = ours.is_close(theirs, rel_tol=tolerance, abs_tol=tolerance)
-        differing = both.filter(~close.fill_null(ours.eq_missing(theirs)))
-        found += [
-            f"the {end} of {name} is {here} here, and {anew} when recomputed"
-            for name, here, anew in differing.select("id", ours, theirs).rows()
-        ]
-    return found

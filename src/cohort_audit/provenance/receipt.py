@@ -14,10 +14,12 @@ from cohort_audit.errors import BrokenReceiptError, InputError
 if TYPE_CHECKING:
     from cohort_audit.provenance.table import Table
 
-FORMAT = 1
+FORMAT = 2  # Format 1 gave its tables no revision.
 RECEIPT, NUMBERS, DRAWS = "receipt.json", "numbers.csv", "draws.parquet"
+VERDICTS, CLAIMS, METRICS, REPORT = "verdicts.csv", "claims.csv", "metrics.json", "report.html"
 BUNDLED = "cohort_audit:"  # Prefixes an input that ships with the package.
-_LIBRARIES = ("cohort-audit", "matplotlib", "numpy", "polars", "scipy", "statsmodels")
+_PACKAGE = "cohort-audit"
+_LIBRARIES = (_PACKAGE, "matplotlib", "numpy", "polars", "scipy", "statsmodels")
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,14 @@ class Receipt:
     axes: dict[str, Any]  # As the corpus has them.
     tables: dict[str, Any]
     versions: dict[str, str]
+    format: int = FORMAT
+
+    @property
+    def is_of_this_release(self) -> bool:
+        return (self.format, self.versions.get(_PACKAGE)) == (FORMAT, version(_PACKAGE))
 
     def dumps(self) -> bytes:
-        body = {"format": FORMAT, **asdict(self)}
+        body = {"format": self.format} | asdict(self)
         return json.dumps(body | {"sha256": _digest(body)}, indent=1).encode() + b"\n"
 
 
@@ -48,6 +55,7 @@ def receipt_for(
         table.name: {
             "title": table.title,
             "function": table.function,
+            "revision": table.revision,
             "unsupported": table.unsupported,
             "measures": {name: asdict(measure) for name, measure in table.measures.items()},
         }
@@ -69,7 +77,7 @@ def read_receipt(folder: Path) -> Receipt:
         intact = False
     if not intact:
         raise BrokenReceiptError(f"{RECEIPT} has changed since it was written")
-    if (found := body.pop("format")) > FORMAT:
+    if (found := body["format"]) > FORMAT:
         raise InputError(f"{path} has format {found}, newer than this release's. Upgrade it.")
     return Receipt(**body)
 

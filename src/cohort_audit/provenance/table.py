@@ -37,10 +37,14 @@ class Table:
     measures: dict[str, Measure]
     frame: pl.DataFrame
     unsupported: str | None = None  # Why the corpus cannot give this table, which is then empty.
+    revision: int = 1  # Raised whenever the same draws and settings would give other rows.
 
     def rows(self, **wanted: object) -> list[dict[str, Any]]:
         """The rows that have these values."""
         if (columns := tuple(wanted)) not in self._indexes:
+            # An empty table lacks the columns that only its rows would have brought.
+            if self._rows and (unknown := set(columns) - set(self.frame.columns)):
+                raise KeyError(f"The table {self.name} has no column {min(unknown)!r}.")
             index = self._indexes[columns] = {}
             for row in self._rows:
                 index.setdefault(tuple(map(row.get, columns)), []).append(row)

@@ -15,6 +15,10 @@ class Verification:
     changed: list[str] = field(default_factory=list)  # One sentence for each fault.
     intact: list[str] = field(default_factory=list)
     not_at_hand: list[str] = field(default_factory=list)  # Inputs that could not be checked.
+    # What recomputing could not compare, since the results are an earlier release's.
+    earlier_method: list[str] = field(default_factory=list)  # Tables, checked by hash alone.
+    new_tables: list[str] = field(default_factory=list)
+    revised_verdicts: list[str] = field(default_factory=list)  # Where today's method differs.
 
 
 def check_files(folder: Path, places: Sequence[Path] = ()) -> Verification:
