@@ -5,11 +5,13 @@ defaults:
 
 name: open-models
 store: open-models
-title: Three small open models on the paper's design
+title: The paper's findings, tested on three open models
 caveats:
   - >-
-    This is not the paper's corpus. The SmolLM2 models are small and are poor simulators; the study
-    shows the audit at work and neither confirms nor refutes the paper's findings.
+    These are not the paper's models. They are far smaller (0.4 to 3 billion parameters), and the
+    prompts are this project's own and show the wording of each item. So the study tests whether
+    the paper's findings carry over to other models, and not whether its own figures are right.
   - >-
-    Decoding was constrained: at each item the model could only choose among the valid codes, so
-    every answer is valid by construction and the constraint shapes much of the smaller models' output.
+    Decoding was constrained: at each item a model could choose only among the valid codes, so every
+    answer is valid by construction. The table `quality` gives the probability that this ruled out.
+  - SmolLM2-360M is there as an example of a weak model, and it counts equally in pooled figures.

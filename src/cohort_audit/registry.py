@@ -41,9 +41,11 @@ TABLES = _homes(
     ("paper.ledger", "between_models ledger discoveries"),
     ("analysis.describe.unanchored", "outside_contrast proxy"),
     ("paper.disagreement", "disagreement"),
+    ("paper.replication.table", "replication"),
 )
 
 FIGURES = _homes(
+    ("paper.replication.figure", "replication"),
     ("paper.figures", "figure1_residuals figure2_contrasts figure3_gateway_and_flips"),
     ("report.figures.descriptions", "figure4_distribution"),
     ("report.figures.checks", "level_and_screening gaps coherence structure precision"),

@@ -32,5 +32,13 @@ def moments(items: Floats, weights: Floats) -> Floats:
     return np.asarray((rows * weights[:, None]).T @ rows)
 
 
+def histogram_sd(counts: Floats, values: Floats) -> Floats:
+    """The SD of `values` under a last axis of counts or weights: sqrt(sum p (x - mean)^2), where
+    p = count / sum(counts). The divisor is n. An empty histogram gives NaN."""
+    shares = divide(counts, counts.sum(axis=-1, keepdims=True))
+    deviations = values - (shares @ values)[..., None]
+    return np.asarray(np.sqrt((shares * deviations**2).sum(axis=-1)))
+
+
 def ratio(numerator: float, denominator: float) -> float:
     return float(numerator / denominator) if denominator else np.nan

@@ -40,7 +40,11 @@ def dummies(codes: Ints) -> Floats:
 
 
 def unexplained(values: Floats, factors: Sequence[Ints]) -> tuple[Floats, int]:
-    """What an additive least-squares fit leaves of the values, and the fit's rank."""
+    """The residuals (I - H) y of the main-effects model, fitted by least squares, and its rank.
+
+    On a full grid a residual is the cell's mean, less the grand mean, less each of its levels'
+    offsets from the grand mean (Keough 2026).
+    """
     design = np.column_stack([dummies(codes) for codes in factors])
     fit, _, rank, _ = np.linalg.lstsq(design, values, rcond=1e-10)
     # Rounding makes an exact fit exactly zero.

@@ -163,40 +163,54 @@ def gateway_null(evidence: Evidence) -> Iterator[Row]:
     shuffled = shuffled_items(tally.in_range, applied.items, applied.cut)
 
     entries, personas = evidence.grid.entries(), evidence.grid.group_by("model", "persona")
-    from_all = _conditional(evidence, entries, applied.in_range)
-    from_elevated = _conditional(evidence, personas, applied.in_range & applied.elevated)
+    elevated = applied.in_range & applied.elevated
+    conditional = {
+        "corrected": (entries, conditional_null(evidence, entries, applied.in_range)),
+        "elevated_pools": (personas, conditional_null(evidence, personas, elevated)),
+        "published": (personas, conditional_null(evidence, personas, elevated, _TRIES)),
+    }
     for model, selection in evidence.grid.split("model", pooled=True):
-        counts = selection.pattern_counts() * (applied.elevated & applied.in_range)
-        own = np.isin(entries.selection.index, selection.index)
-        corrected = from_all[own].sum(axis=0)
-        parts = from_elevated[own[personas.first]].sum(axis=0)
+        counts = selection.pattern_counts() * elevated
         # A lone draw is its own item distribution, so its null would be its own outcome.
         repeated = selection.draws >= 2 * len(selection)
+        rates: dict[str, Value] = {}
+        for name, (parts, by_part) in conditional.items():
+            own = np.isin(parts.codes("model"), selection.codes("model"))
+            expected, among = by_part[own].sum(axis=0)
+            rates[name] = 100 * ratio(expected, among) if repeated else None
         yield Row(
             selection,
             model=model,
-            corrected=100 * ratio(corrected[0], corrected[1]) if repeated else None,
-            elevated_pools=100 * ratio(parts[0], parts[1]) if repeated else None,
-            published=100 * ratio(parts[2], parts[3]) if repeated else None,
+            **rates,
             uniform=100 * ratio(counts @ uniform, counts.sum()),
             shuffled=100 * ratio(float(counts @ shuffled), counts.sum()),
             reason=None if repeated else "Conditional nulls need repeated draws of each persona.",
         )
 
 
-def _conditional(evidence: Evidence, parts: Partition, drawn_from: Mask) -> Floats:
-    """For each pool: expected violations and elevated draws, then both as the sampler kept them."""
+def conditional_null(
+    evidence: Evidence, parts: Partition, drawn_from: Mask, tries: int | None = None
+) -> Floats:
+    """Each part's expected violations, and the elevated draws that they are expected among.
+
+    Items are independent, with the part's own shares of each answer among the `drawn_from`
+    patterns. An elevated draw of total t adds p = P(violation | t) to the first column and 1 to the
+    second. A rejection sampler that gives up after k `tries` keeps that draw with chance
+    1 - (1 - P(t))^k, which then weights both (Keough 2026).
+    """
     applied, patterns = rule(evidence), evidence.grid.tally.in_range
     categories, totals = len(evidence.instrument.codes), len(evidence.instrument.totals)
-    answers = parts.answers
-    counts = answers @ item_indicators(patterns, categories).multiply(drawn_from[:, None])
+    counts = parts.answers @ item_indicators(patterns, categories).multiply(drawn_from[:, None])
     counts = counts.toarray().reshape(len(parts), -1, categories)
     shares = divide(counts, counts.sum(axis=2, keepdims=True), 0)
-    reached, broken = independent_items(shares, applied.items, applied.cut)
+    of_total, of_violation = independent_items(shares, applied.items, applied.cut)
+
     at_total = item_indicators(patterns.sum(axis=1, keepdims=True), totals)
-    draws = (answers @ at_total.multiply((applied.elevated & applied.in_range)[:, None])).toarray()
-    kept = draws * (1 - (1 - reached) ** _TRIES)
-    return np.column_stack([x.sum(axis=1) for x in (draws * broken, draws, kept * broken, kept)])
+    counted = applied.elevated & applied.in_range
+    draws = (parts.answers @ at_total.multiply(counted[:, None])).toarray()
+    if tries:
+        draws = draws * (1 - (1 - of_total) ** tries)
+    return np.column_stack([(draws * of_violation).sum(axis=1), draws.sum(axis=1)])
 
 
 @table(

@@ -9,11 +9,11 @@ import polars as pl
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
 from cohort_audit.analysis.poststratification import real_people
 from cohort_audit.analysis.selection import Partition, Selection, by_band
-from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.analysis.tables import Row, table
 from cohort_audit.corpus.corpus import ALL, MAIN
 from cohort_audit.provenance.table import Measure
 from cohort_audit.settings.instrument import Instrument, band_names, band_of
-from cohort_audit.stats.arrays import Floats, divide, ratio
+from cohort_audit.stats.arrays import Floats, divide, histogram_sd, ratio
 from cohort_audit.stats.intervals import mean_of
 
 
@@ -78,18 +78,20 @@ def flip(evidence: Evidence) -> Iterator[Row]:
 
 
 @once
-def real_flips(evidence: Evidence) -> dict[str, Value]:
+def real_flips(evidence: Evidence) -> dict[str, float]:
+    """For two adults of one cell: 1 - sum(p^2), over the cell's shares p of each band or each side
+    of the threshold. The design's cells are weighted equally, as its personas are."""
     if (real := real_people(evidence)) is None:
         return {}
-    shares, scores = real.distributions, evidence.grid.tally.scale
-    found: dict[str, Value] = {
+    shares = real.distributions
+    found = {
         "survey": 100 * np.mean(1 - (by_band(shares, evidence.instrument) ** 2).sum(axis=1)),
-        "survey_sd": np.sqrt(np.abs(shares @ scores**2 - (shares @ scores) ** 2)).mean(),
+        "survey_sd": histogram_sd(shares, evidence.grid.tally.scale).mean(),
     }
     if evidence.instrument.threshold is not None:
         across = sides(shares, evidence.require_threshold())
         found["survey_straddle"] = 100 * np.mean(2 * across.prod(axis=1))
-    return found
+    return {name: float(value) for name, value in found.items()}
 
 
 def require_two_framings(evidence: Evidence) -> list[str]:

@@ -1,0 +1,167 @@
+"""Each finding's statistic for some draws, with a 95% interval.
+
+The estimand is what a model does on these very personas and framings, so the only error is that of
+the draws. Every model, framing and persona has the same weight, except where pairs or elevated
+draws are counted. The statistics are those of Keough (2026); the intervals are ours.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cohort_audit.analysis.describe.additivity import unexplained
+from cohort_audit.analysis.describe.covariance import band_moments
+from cohort_audit.analysis.describe.gateway import conditional_null, rule
+from cohort_audit.analysis.describe.stability import discordant, threshold_band
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
+from cohort_audit.analysis.selection import Selection
+from cohort_audit.paper.replication.design import require_rules, sides
+from cohort_audit.settings.replication import PaperFinding, Statistic
+from cohort_audit.stats.arrays import Floats, Ints, Mask
+from cohort_audit.stats.fixed_design import (
+    jackknifed_mean,
+    mean_share,
+    observed_over_expected,
+    rescaled_bootstrap,
+    true_length,
+)
+from cohort_audit.stats.intervals import Estimate, Interval
+from cohort_audit.stats.psychometrics.correlation import pearson
+from cohort_audit.stats.psychometrics.divergence import at_matched_severity
+
+_BOOTSTRAP = 300  # It estimates a covariance, which takes fewer replicates than a tail does.
+
+
+def mean(_: Evidence, selection: Selection, _finding: PaperFinding) -> Interval:
+    """The mean of K personas' mean totals. Its variance is sum(s^2 / n) / K^2."""
+    return _mean_total(selection).within()
+
+
+def gap(_: Evidence, selection: Selection, finding: PaperFinding) -> Interval:
+    """The difference of two such means. On a full grid it holds every other trait equal."""
+    group, baseline = map(_mean_total, sides(selection, finding))
+    return (group - baseline).within()
+
+
+def share(evidence: Evidence, selection: Selection, finding: PaperFinding) -> Interval:
+    """The percentage of a persona's draws in a range of totals, averaged over the personas."""
+    personas = selection.entries()
+    return mean_share(personas.totals @ counted_totals(evidence, finding), personas.n).scaled(100)
+
+
+def gateway(evidence: Evidence, selection: Selection, _: PaperFinding) -> Interval:
+    """Violations of the gateway rule, over those that independent items would give at the same
+    totals. Each persona's items have the shares of all its draws under that framing."""
+    applied = rule(evidence)
+    observed = float(selection.pattern_counts() @ (applied.broken & applied.in_range))
+    expected, elevated = conditional_null(evidence, selection.entries(), applied.in_range).sum(0)
+    if not elevated:
+        raise UnsupportedError("No draw is elevated.")
+    if not expected:
+        raise UnsupportedError("Chance alone would give no violation either.")
+    return observed_over_expected(observed, float(expected))
+
+
+def flips(_: Evidence, selection: Selection, _finding: PaperFinding) -> Interval:
+    """The percentage of a persona's pairs of draws that differ in band, averaged over personas."""
+    return _as_percent(jackknifed_mean(selection.entries().bands, discordant))
+
+
+def crossings(evidence: Evidence, selection: Selection, _: PaperFinding) -> Interval:
+    """R = mean(c) / mean(f), for a persona's chance f of a flip, and c of one across the threshold.
+
+    By Taylor linearisation, R's error is that of mean(c - R f), over mean(f).
+    """
+    bands, cut = selection.entries().bands, threshold_band(evidence.instrument)
+    flipping = discordant(bands)
+    if (flipping > 0).sum() < require_rules(evidence).design.min_flipping_cells:
+        raise UnsupportedError("Too few personas ever change band.")
+
+    def crossing(counts: Floats) -> Floats:
+        below, above = counts[..., :cut].sum(axis=-1), counts[..., cut:].sum(axis=-1)
+        return discordant(np.stack([below, above], axis=-1))
+
+    value = float(crossing(bands).mean() / flipping.mean())
+    linearised = jackknifed_mean(bands, lambda n: crossing(n) - value * discordant(n))
+    return _as_percent(Estimate(value, linearised.se / float(flipping.mean()), linearised.df))
+
+
+def covariance(evidence: Evidence, selection: Selection, finding: PaperFinding) -> Interval:
+    """The Frobenius distance between two groups' item correlations at matched severity, less the
+    part that is noise. The noise comes from resampling each persona's draws."""
+    evidence.require_items()
+    rng = evidence.rng(selection, "replication")
+    both = (_with_replicates(evidence, side, rng) for side in sides(selection, finding))
+    group, baseline = at_matched_severity(*both)
+    if group[0, 0, 0] < require_rules(evidence).design.min_matched_draws:
+        raise UnsupportedError("The two groups have too few draws of equal severity.")
+    if _has_constant_item(group[0]) or _has_constant_item(baseline[0]):
+        raise UnsupportedError("An item never varies in one group, so it has no correlations.")
+    differences = (pearson(group) - pearson(baseline)).reshape(len(group), -1)
+    return true_length(differences[0], np.cov(differences[1:], rowvar=False))
+
+
+def additivity(evidence: Evidence, selection: Selection, _: PaperFinding) -> Interval:
+    """The SD of the cells' true means about an additive fit, with models and framings pooled."""
+    axes = require_rules(evidence).design.grid
+    cells, personas = selection.group_by(*axes), selection.entries()
+    averaged = np.bincount(cells.member)
+    means = cells.sum(personas.means) / averaged
+    variances = cells.sum(personas.variances / personas.n) / averaged**2
+    return sd_about_additive_fit(means, variances, [cells.codes(axis) for axis in axes])
+
+
+def sd_about_additive_fit(means: Floats, variances: Floats, factors: Sequence[Ints]) -> Interval:
+    """|M m| / sqrt(K - 1), for K true means m, and M = I - H of the main-effects model.
+
+    The observed residuals M y carry noise of covariance M V M, where V holds the means' variances.
+    """
+    residual_maker, _ = unexplained(np.eye(len(means)), factors)
+    noise = (residual_maker * variances) @ residual_maker
+    return true_length(residual_maker @ means, noise).scaled(1 / np.sqrt(len(means) - 1))
+
+
+def counted_totals(evidence: Evidence, finding: PaperFinding) -> Mask:
+    assert finding.totals
+    totals = np.array(evidence.instrument.totals)
+    return (finding.totals[0] <= totals) & (totals <= finding.totals[1])
+
+
+ESTIMATORS: dict[Statistic, Callable[[Evidence, Selection, PaperFinding], Interval]] = {
+    "mean": mean,
+    "share": share,
+    "gap": gap,
+    "gateway": gateway,
+    "flips": flips,
+    "crossings": crossings,
+    "covariance": covariance,
+    "additivity": additivity,
+}
+
+
+def _mean_total(selection: Selection) -> Estimate:
+    personas = selection.entries()
+    se = np.sqrt((personas.variances / personas.n).sum()) / len(personas)
+    return Estimate(float(personas.means.mean()), float(se), selection.draws - len(personas))
+
+
+def _as_percent(share: Estimate) -> Interval:
+    return Interval(*np.clip(share.within(), 0, 1)).scaled(100)
+
+
+def _with_replicates(evidence: Evidence, group: Selection, rng: np.random.Generator) -> Floats:
+    """The group's cross-products in each band: first as observed, then in each replicate."""
+    answers = group.entries().answers
+    counts = np.zeros((1 + _BOOTSTRAP, answers.shape[1]))
+    for start, stop in pairwise(answers.indptr):
+        patterns, observed = answers.indices[start:stop], answers.data[start:stop]
+        counts[0, patterns] += observed
+        counts[1:, patterns] += rescaled_bootstrap(observed.astype(np.int64), _BOOTSTRAP, rng)
+    return band_moments(csr_array(counts), evidence)
+
+
+def _has_constant_item(moments: Floats) -> bool:
+    weight, sums, squares = moments[0, 0], moments[0, 1:], moments.diagonal()[1:]
+    return bool((squares / weight - (sums / weight) ** 2 < 1e-9).any())
