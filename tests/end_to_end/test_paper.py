@@ -12,7 +12,7 @@ from invented import QUICK, binomial, design
 
 import cohort_audit
 from cohort_audit.errors import InputError
-from cohort_audit.provenance.numbers import slug
+from cohort_audit.provenance.names import slug
 from cohort_audit.settings.compose import compose
 
 # What the cells' totals do not determine: items, draw order, the shape within a band, other arms.

@@ -9,7 +9,9 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 
 from cohort_audit.api.sweep import sweep
+from cohort_audit.api.verify import verify
 from cohort_audit.errors import InputError
+from cohort_audit.provenance.names import slug
 from cohort_audit.settings.multirun import expand, launch
 
 
@@ -54,9 +56,25 @@ def test_a_sweep_compares_its_runs_and_buys_each_draw_once(server, invoke, tmp_p
     assert table.select("run", "valid", "mean").rows() == [("draws=2", 4, 16), ("draws=4", 8, 12)]
     assert table["flip"].to_list() == pytest.approx([0, 100 * 4 / 6])
     assert table["residual"].diff()[1] == pytest.approx(-4)
+    metrics = json.loads((out / table["folder"][1] / "metrics.json").read_text())
+    shared = {
+        "screening.all.all.all.simulated": "elevated",
+        "level.all.all.all.residual": "residual",
+    }
+    for number, column in shared.items():
+        own = number.replace("all", slug(table["model"][1]), 1)
+        assert metrics[own] == table[column][1]
+    assert not verify(out).changed
     assert "draws=4" in (out / "comparison.svg").read_text()
     assert all((out / folder / "report.html").exists() for folder in table["folder"])
     assert (HydraConfig.initialized(), GlobalHydra.instance().is_initialized()) == (False, False)
+
+
+def test_a_users_comparison_is_not_overwritten_and_no_call_is_paid_for(server, invoke, tmp_path):
+    (mine := tmp_path / "comparison.csv").write_text("my own")
+    with pytest.raises(InputError, match=r"comparison\.csv exists"):
+        invoke("sweep", "draws=2", "--out", str(tmp_path))
+    assert (mine.read_text(), server.calls) == ("my own", [])
 
 
 def test_the_runs_share_one_cost_cap(server, store, tmp_path):

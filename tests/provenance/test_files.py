@@ -11,11 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cohort_audit.errors import InputError
-from cohort_audit.provenance.files import MIRROR, fetch
-from cohort_audit.provenance.folder import write_results
+from cohort_audit.provenance.files import MIRROR, fetch, sha256
+from cohort_audit.provenance.folder import results_folder, write_results
 from cohort_audit.provenance.numbers import row_ids
 from cohort_audit.provenance.receipt import RECEIPT, receipt_for
 from cohort_audit.provenance.tidy import csv_bytes, rounded
+from cohort_audit.settings.record import shareable
 
 DATA = b"HEADER RECORD"
 PIN = hashlib.sha256(DATA).hexdigest()
@@ -48,10 +49,10 @@ def test_a_file_is_downloaded_once_and_checked_every_time(site, tmp_path):
 @pytest.mark.parametrize(
     ("name", "cause"), [("altered", "is pinned"), ("page", "web page"), ("absent", "answered 404")]
 )
-def test_a_bad_download_is_named_and_not_kept(site, tmp_path, name, cause):
+def test_a_bad_download_is_named_and_not_found_by_the_next_run(site, tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         fetch(f"{site}/{name}.xpt", PIN, tmp_path / "data")
-    assert not (tmp_path / "data").exists()
+    assert not (tmp_path / f"data/{name}.xpt").exists()
 
 
 def test_with_no_network_the_mirror_is_offered_and_used(site, tmp_path, monkeypatch):
@@ -86,6 +87,50 @@ def test_someone_elses_file_is_not_overwritten(tmp_path, beside):
     with pytest.raises(InputError, match="choose another folder"):
         write_results(tmp_path, results(a=b"1"))
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("edited", ["a", "b"], ids=["to be replaced", "to be dropped"])
+def test_a_hand_edit_is_not_lost(tmp_path, edited):
+    write_results(tmp_path, results(a=b"1", b=b"1"))
+    (tmp_path / edited).write_bytes(b"1, and my remark")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="has been edited"):
+        write_results(tmp_path, results(a=b"2"))
+    assert contents(tmp_path) == before
+
+
+def test_one_kind_of_results_does_not_displace_another(tmp_path):
+    write_results(tmp_path, results(a=b"1"))
+    with pytest.raises(InputError, match="another kind"):
+        write_results(tmp_path, results(b=b"1"))
+    assert contents(tmp_path) == results(a=b"1")
+
+
+def audit_of(source, out=None):
+    """What the command line does, with the source's bytes standing in for its results."""
+    with results_folder(out, source) as folder:
+        files = {"a": source.read_bytes()}
+        inputs = {"corpus": {shareable(source): sha256(source)}}
+        write_results(folder, files | {RECEIPT: receipt_for(inputs, files, {}, {}, []).dumps()})
+    return (folder / "a").read_bytes()
+
+
+@pytest.mark.parametrize("working_directory", [".", "a", "b", "elsewhere"])
+def test_a_default_folder_belongs_to_one_source(tmp_path, monkeypatch, working_directory):
+    for name in ("a", "b", "elsewhere"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "cohort.csv").write_text(name)
+    monkeypatch.chdir(tmp_path / working_directory)
+    first, namesake = tmp_path / "a/cohort.csv", tmp_path / "b/cohort.csv"
+    audit_of(first)
+    first.write_text("corrected")
+    assert audit_of(first) == b"corrected"
+    with pytest.raises(InputError, match="--out"):
+        audit_of(namesake)
+    with pytest.raises(InputError, match="--out"), results_folder(None, "cohort"):
+        pass
+    assert Path("results/cohort/a").read_bytes() == b"corrected"
+    assert audit_of(namesake, Path("results/cohort")) == audit_of(namesake) == b"b"
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(tmp_path, monkeypatch):

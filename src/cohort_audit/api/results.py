@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from cohort_audit.api.privacy import NOTICE, WithoutIds, shareable_notes
 from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.claims import check_claims
@@ -20,9 +21,11 @@ from cohort_audit.provenance.receipt import (
     CLAIMS,
     DRAWS,
     METRICS,
+    NOTES,
     NUMBERS,
     RECEIPT,
     REPORT,
+    SHARING,
     VERDICTS,
     receipt_for,
 )
@@ -51,9 +54,14 @@ class Audit:
 
     settings: Settings
     corpus: Corpus
-    findings: Mapping[str, Table]  # The tables, with their definitions and lineage.
+    _analyses: Mapping[str, Table]
     survey: str | None
     survey_files: dict[str, str]
+
+    @cached_property
+    def findings(self) -> WithoutIds:
+        """The tables, with their definitions and lineage."""
+        return WithoutIds(self._analyses, self.corpus)
 
     @property
     def verdicts(self) -> pl.DataFrame:
@@ -111,7 +119,10 @@ class Audit:
 
         say("Writing the report")
         inputs = {"corpus": self.corpus.inputs, "survey": self.survey_files}
-        context = Context(self.settings, self.survey, self.corpus.notes, self.caveats, inputs)
+        notes = shareable_notes(self.corpus.notes)
+        files[NOTES] = "".join(f"{note}\n" for note in self.corpus.notes).encode()
+        files[SHARING] = NOTICE.encode()
+        context = Context(self.settings, self.survey, notes, self.caveats, inputs)
         drawings = {name: image["svg"] for name, image in images.items()}
         files[REPORT] = page(self.findings, drawings, self.claims, context).encode()
         axes = {name: plain(axis) for name, axis in self.corpus.axes.items()}
@@ -132,7 +143,8 @@ class Audit:
         return [table for table in self.findings.values() if not table.unsupported]
 
     def _table_files(self) -> dict[str, bytes]:
-        self.corpus.draws.rechunk().write_parquet(draws := io.BytesIO(), row_group_size=1 << 18)
+        numbered = self.findings.numbered_draws()
+        numbered.rechunk().write_parquet(draws := io.BytesIO(), row_group_size=1 << 18)
         files = {
             DRAWS: draws.getvalue(),
             METRICS: json.dumps(summary.headlines(self.findings), indent=1).encode() + b"\n",

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import polars as pl
@@ -17,31 +16,20 @@ from cohort_audit.corpus.corpus import ALL, MAIN
 from cohort_audit.corpus.generations import read_store
 from cohort_audit.errors import InputError
 from cohort_audit.generation.experiment import Experiment
-from cohort_audit.provenance.files import Say, quiet, write_whole
+from cohort_audit.provenance.files import Say, quiet
+from cohort_audit.provenance.folder import require_writable, write_results
 from cohort_audit.provenance.numbers import row_ids
-from cohort_audit.provenance.table import Table
+from cohort_audit.provenance.receipt import RECEIPT, receipt_for
 from cohort_audit.provenance.tidy import csv_bytes, rounded
 from cohort_audit.report.figures.style import saved
 from cohort_audit.report.figures.sweep import sweep_figure
+from cohort_audit.report.summary import HEADLINES, headlines_of
 from cohort_audit.settings.compose import Config
 from cohort_audit.settings.multirun import Run, expand, launch, launcher_of
 from cohort_audit.settings.record import shareable
 
-# Column -> the audit's table and its column.
-_COMPARED = {
-    "mean": ("shape", "mean"),
-    "residual": ("level", "residual"),
-    "residual_low": ("level", "residual_low"),
-    "residual_high": ("level", "residual_high"),
-    "sd": ("shape", "sd"),
-    "sd_survey": ("anchor", "sd"),
-    "elevated": ("screening", "simulated"),
-    "elevated_survey": ("screening", "survey"),
-    "gateway": ("gateway", "rate"),
-    "gateway_survey": ("gateway", "survey"),
-    "flip": ("flip", "rate"),
-    "flip_survey": ("flip", "survey"),
-}
+_TABLE = "comparison.csv"
+_FIGURES = {"png": "comparison.png", "svg": "comparison.svg"}
 
 
 @dataclass(frozen=True)
@@ -79,7 +67,7 @@ def sweep(
     Each run collects what the store lacks and is audited. `max_cost` caps the sweep as a whole.
     """
     runs, shared = prepare(overrides, config, store)
-    folder = Path(out)
+    require_writable(folder := Path(out), [_TABLE, *_FIGURES.values()])
     cautions, paying = [], 0
     for run in runs:
         experiment = Experiment(run.settings, shared)
@@ -107,12 +95,10 @@ def sweep(
     if all(result.turned_down for result in results):
         raise InputError(results[0].shortfall)
     rows = [row for result in results for row in result.rows]
-    floats = dict.fromkeys(_COMPARED, pl.Float64)
+    floats = dict.fromkeys(HEADLINES, pl.Float64)
     comparison = rounded(pl.DataFrame(rows, schema_overrides=floats, infer_schema_length=None))
     if rows:
-        write_whole(folder / "comparison.csv", csv_bytes(comparison))
-        for kind, image in saved(sweep_figure(comparison), ["png", "svg"]).items():
-            write_whole(folder / f"comparison.{kind}", image)
+        _save(comparison, folder)
     added, spent = sum(r.added for r in results), sum(r.spent for r in results)
     return Sweep(comparison, folder, added, spent, shortfalls)
 
@@ -123,6 +109,13 @@ def prepare(
     """The runs, and the store that they share."""
     runs = expand(overrides, config)
     return runs, store_of(runs[0].settings, store)
+
+
+def _save(comparison: pl.DataFrame, folder: Path) -> None:
+    images = saved(sweep_figure(comparison), list(_FIGURES))
+    files = {_TABLE: csv_bytes(comparison)} | {_FIGURES[kind]: images[kind] for kind in _FIGURES}
+    # Each run's own receipt has its inputs and settings.
+    write_results(folder, files | {RECEIPT: receipt_for({}, files, {}, {}, []).dumps()})
 
 
 def _job(run: Run, store: Path, folder: Path, sharers: int, say: Say) -> RunResult:
@@ -158,19 +151,7 @@ def _rows(run: Run, audit: Audit, folder: str) -> Iterator[dict[str, Any]]:
             **{f"with_{key}": value for key, value in run.swept.items()},
             "draws": len(own),
             "valid": own["problem"].null_count(),
-            **{
-                column: _overall(audit.findings[table], model, measure)
-                for column, (table, measure) in _COMPARED.items()
-            },
+            **headlines_of(model, audit.findings),
             **{verdict["check"]: verdict["verdict"] for verdict in verdicts},
             "folder": folder,
         }
-
-
-def _overall(table: Table, model: str, measure: str) -> float | None:
-    """The model's figure over everyone. A table that keeps its framings apart gives their mean."""
-    place = {"model": model, "group": ALL}
-    rows = table.rows(**{key: value for key, value in place.items() if key in table.keys})
-    rows = [row for row in rows if row.get("framing") == ALL] or rows
-    values = [row[measure] for row in rows if row[measure] is not None]
-    return fmean(values) if values else None

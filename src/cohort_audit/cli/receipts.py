@@ -11,7 +11,8 @@ from cohort_audit.api import verify as api
 from cohort_audit.cli.console import progress, tell
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import write_whole
-from cohort_audit.provenance.receipt import RECEIPT
+from cohort_audit.provenance.folder import RESULTS
+from cohort_audit.provenance.receipt import NUMBERS
 
 if TYPE_CHECKING:
     from cohort_audit.provenance.explain import Explanation
@@ -43,7 +44,7 @@ def explain(
         if export.exists() and export.read_bytes() != content:
             raise InputError(f"{export} exists. Delete it, or export to another name.")
         write_whole(export, content)
-        tell(f"Exported    {export}")
+        tell(f"Exported    {export} (as private as the source)")
 
 
 def verify(
@@ -84,9 +85,9 @@ def verify(
 
 
 def _latest() -> Path:
-    if not (receipts := list(Path("results").glob(f"*/{RECEIPT}"))):
+    if not (audits := list(RESULTS.glob(f"*/{NUMBERS}"))):
         raise InputError("There are no results here. Run an audit, or name one with --results.")
-    return max(receipts, key=lambda path: path.stat().st_mtime).parent
+    return max(audits, key=lambda path: path.stat().st_mtime).parent
 
 
 def _lines(found: "Explanation") -> Iterator[str]:

@@ -1,6 +1,9 @@
 """The paper's released corpus and temperature control, fetched, checked and read."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain, combinations
 from pathlib import Path
 
 import polars as pl
@@ -9,19 +12,29 @@ from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.errors import InputError
 from cohort_audit.paper.temperature_log import read_control_log
-from cohort_audit.provenance.files import Say, download, locate, quiet, sha256, write_whole
+from cohort_audit.provenance.files import (
+    Say,
+    fetch_checked,
+    hash_fault,
+    locate,
+    quiet,
+    sha256,
+    write_whole,
+)
 from cohort_audit.settings.instrument import Instrument, breaks_gateway
 from cohort_audit.settings.publication import Release, ReleasedFile
 from cohort_audit.settings.schema import Settings
 from cohort_audit.tabular import open_table
 
-_NOT_THE_RELEASE = "is not the paper's release"
+# Columns that can be done without if they contradict the rest: totals, draw numbers and ids.
+_DISPENSABLE = (("phq8_total", "phq8_total_clipped"), ("iteration",), ("profile_id",))
 
 
 def read_release(settings: Settings, local: Path | None, say: Say = quiet) -> Corpus:
     """Read the release, downloading what is missing; or read `local` and download nothing.
 
-    A fetched file must be as documented. A local one that is not is read with a caveat.
+    A download must have its documented size. A surprise inside such a file becomes a caveat,
+    since the documentation is as likely to be wrong as the file.
     """
     release = settings.release
     if release is None or release.instrument != settings.instrument.name:
@@ -37,61 +50,83 @@ def read_release(settings: Settings, local: Path | None, say: Say = quiet) -> Co
     )
 
     say(f"Reading {path.name}")
-    corpus = _read_corpus(path, release, settings)
+    corpus, surprises = _read_corpus(path, release, settings)
     files = [(path, release.corpus, corpus.draws)]
-    notes = [f"There is no temperature control: {release.control.name} is not beside the corpus."]
-    if log:
-        control = read_control_log(log, release, settings.instrument)
-        files.append((log, release.control, control))
-        corpus = replace(corpus, draws=_with_control(corpus, control))
-        notes = [f"Temperature control: {control.height:,} draws kept from {log.name}."]
+    notes = []
+    if not log:
+        notes += [f"There is no temperature control: {release.control.name} is not beside it."]
+    else:
+        try:
+            control = read_control_log(log, release, settings.instrument)
+        except InputError as error:
+            if _file_fault(log, release.control, settings.data):
+                raise
+            reason = str(error).replace(str(log), log.name)
+            surprises += [f"The temperature control is left out. {reason}"]
+        else:
+            files.append((log, release.control, control))
+            corpus = replace(corpus, draws=_with_control(corpus, control))
+            notes += [f"Temperature control: {control.height:,} draws kept from {log.name}."]
 
-    inputs, strangers = {}, []
+    inputs = {source.name: sha256(source) for source, _, _ in files}
     for source, documented, draws in files:
-        inputs[source.name] = digest = sha256(source)
-        fault = _file_fault(source, documented, settings.data) or _content_fault(
-            draws, documented, settings.instrument
-        )
-        if fault and not local:
-            raise _refusal(source, fault)
-        if fault:
-            strangers.append(f"{source.name} {_NOT_THE_RELEASE}: {fault}. It is analysed as it is.")
+        if doubt := _doubt(source, documented, draws, settings):
+            surprises += [f"{source.name} {doubt}. It is analysed as it is."]
             continue
-        notes.append(f"{source.name} has the documented size and invariants. SHA-256: {digest}.")
+        digest = inputs[source.name]
+        notes += [f"{source.name} has the documented size and invariants. SHA-256: {digest}."]
         if not local and not (record := _record(documented, settings.data)).exists():
             write_whole(record, f"{digest}  {documented.name}\n".encode())
     return replace(
         corpus,
         inputs=inputs,
-        notes=(*strangers, *corpus.notes, *notes),
-        caveats=(*strangers, *release.terms, *corpus.caveats),
+        notes=(*surprises, *corpus.notes, *notes),
+        caveats=(*surprises, *release.terms, *corpus.caveats),
     )
 
 
 def _obtain(documented: ReleasedFile, folder: Path, say: Say) -> Path:
-    if path := locate(documented.name, folder):
-        if fault := _file_fault(path, documented, folder):
-            raise _refusal(path, fault)
-        return path
-    # Held apart until it is checked, so that a bad download is never found by the next run.
-    arrived = folder / f"unchecked-{documented.name}"
-    write_whole(arrived, download(documented.url, say))
-    if fault := _file_fault(arrived, documented, folder):
-        raise _refusal(arrived, fault)
-    return arrived.replace(folder / documented.name)
+    fault_of = partial(_file_fault, documented=documented, folder=folder)
+    return fetch_checked(documented.url, fault_of, folder, say)
 
 
-def _read_corpus(path: Path, release: Release, settings: Settings) -> Corpus:
+def _read_corpus(path: Path, release: Release, settings: Settings) -> tuple[Corpus, list[str]]:
+    """The corpus, and what had to be left unread to get it."""
     layout = settings.file
     names = open_table(
         path, header=layout.header, sheet=layout.sheet, encoding=layout.encoding
     ).columns
     companions = {key: name for key, name in release.companions.items() if name in names}
-    ignore = () if _file_fault(path, release.corpus, settings.data) else release.ignore
-    layout = replace(
-        layout, companions=companions | layout.companions, ignore=layout.ignore + ignore
-    )
-    return read_cohort(path, replace(settings, file=layout))
+    layout = replace(layout, companions=companions | layout.companions)
+
+    def without(*unread: str) -> Corpus:
+        own = replace(layout, ignore=(*layout.ignore, *unread))
+        return read_cohort(path, replace(settings, file=own))
+
+    if _file_fault(path, release.corpus, settings.data):
+        return without(), []
+    try:
+        return without(*release.ignore), []
+    except InputError as surprise:
+        for count in range(1, len(_DISPENSABLE) + 1):
+            for chosen in combinations(_DISPENSABLE, count):
+                unread = list(chain(*chosen))
+                with suppress(InputError):
+                    said = (
+                        f"{path.name} was read without {', '.join(unread)}, after this: {surprise}"
+                    )
+                    return without(*release.ignore, *unread), [said]
+        raise
+
+
+def _doubt(
+    path: Path, documented: ReleasedFile, draws: pl.DataFrame, settings: Settings
+) -> str | None:
+    if fault := _file_fault(path, documented, settings.data):
+        return f"is not the paper's release: {fault}"
+    if fault := _content_fault(draws, documented, settings.instrument):
+        return f"has the size of the paper's release, but not its documented counts: {fault}"
+    return None
 
 
 def _with_control(corpus: Corpus, control: pl.DataFrame) -> pl.DataFrame:
@@ -112,10 +147,10 @@ def _file_fault(path: Path, documented: ReleasedFile, folder: Path) -> str | Non
     if size != documented.size:
         return f"its size is {size:,}, not {documented.size:,}"
     record = _record(documented, folder)
-    pin = documented.sha256 or (record.exists() and record.read_text().partition(" ")[0])
-    if pin and (digest := sha256(path)) != pin:
-        origin = "pinned" if documented.sha256 else f"recorded in {record.name}"
-        return f"its SHA-256 is {digest}, but {pin} is {origin}"
+    if documented.sha256:
+        return hash_fault(path, documented.sha256)
+    if record.exists():
+        return hash_fault(path, record.read_text().partition(" ")[0], f"recorded in {record.name}")
     return None
 
 
@@ -150,10 +185,3 @@ def _invariants(draws: pl.DataFrame, instrument: Instrument) -> dict[str, int]:
         found["above_scale"] = int((sums > instrument.totals[-1]).sum())
         found["gateway_violations"] = int(violations.sum())
     return found
-
-
-def _refusal(path: Path, fault: str) -> InputError:
-    return InputError(
-        f"{path} {_NOT_THE_RELEASE}: {fault}. Delete it and rerun, or analyse a copy of the corpus "
-        "as it is with --corpus FILE."
-    )

@@ -109,8 +109,8 @@ class Lineage:
 
     def _checked(self, name: str) -> Path:
         path = self._folder / name
-        if not path.is_file() or sha256(path) != self._receipt.outputs[name]:
-            raise BrokenReceiptError(f"{name} is missing or has changed; run the audit again")
+        if not path.is_file() or sha256(path) != self._receipt.outputs.get(name):
+            raise BrokenReceiptError(f"{name} is missing or has changed; audit into a new folder")
         return path
 
 

@@ -42,18 +42,36 @@ def locate(name: str, folder: Path) -> Path | None:
 
 def fetch(url: str, pin: str, folder: Path, say: Say = quiet) -> Path:
     """Return the file at `url`, downloading it into `folder` if need be. It must match `pin`."""
+    return fetch_checked(url, lambda path: hash_fault(path, pin), folder, say)
+
+
+def fetch_checked(
+    url: str, fault_of: Callable[[Path], str | None], folder: Path, say: Say = quiet
+) -> Path:
+    """The same, for a file that is accepted when `fault_of` finds nothing wrong with it."""
     name = url.rsplit("/", 1)[-1]
     if path := locate(name, folder):
-        _require_pin(sha256(path), pin, str(path), "Delete or replace that copy.")
+        if fault := fault_of(path):
+            raise InputError(
+                f"{path} is not the pinned file: {fault}. Delete or replace that copy."
+            )
         return path
-    content = download(url, say)
-    advice = "The publisher may have changed the file; compare it before you change the pin."
-    _require_pin(hashlib.sha256(content).hexdigest(), pin, url, advice)
-    write_whole(folder / name, content)
-    return folder / name
+    # Held apart until it is checked, so that a bad download is never found by the next run.
+    write_whole(arrived := folder / f"unchecked-{os.getpid()}-{name}", _download(url, say))
+    if fault := fault_of(arrived):
+        raise InputError(
+            f"{url} is not the pinned file: {fault}. Rerun in case it was cut short. If the "
+            f"publisher has changed it, look at the copy in {arrived} before you trust it."
+        )
+    return arrived.replace(folder / name)
 
 
-def download(url: str, say: Say = quiet) -> bytes:
+def hash_fault(path: Path, pin: str, origin: str = "pinned") -> str | None:
+    found = sha256(path)
+    return None if found == pin else f"its SHA-256 is {found}, but {pin} is {origin}"
+
+
+def _download(url: str, say: Say = quiet) -> bytes:
     """Get a data file, refusing the web page that some servers send in its place."""
     import requests
 
@@ -75,8 +93,3 @@ def download(url: str, say: Say = quiet) -> bytes:
     if content.lstrip()[:1] == b"<":
         raise InputError(f"{url} sent a web page in place of the data file. {by_hand}")
     return bytes(content)
-
-
-def _require_pin(found: str, pin: str, where: str, advice: str) -> None:
-    if found != pin:
-        raise InputError(f"{where} has SHA-256 {found}, but {pin} is pinned. {advice}")

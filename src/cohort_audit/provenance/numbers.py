@@ -1,6 +1,5 @@
 """Every number of every table, under a stable and readable id."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -8,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from cohort_audit.provenance.names import slug as slug
 from cohort_audit.provenance.table import ID, REASON, Table
 
 SCHEMA = pl.Schema(
@@ -20,12 +20,6 @@ SCHEMA = pl.Schema(
         "reason": pl.String,
     }
 )
-_LONGEST_SLUG = 80
-
-
-def slug(label: object) -> str:
-    """Reduce any label to what is safe in an id, a shell command and a file name."""
-    return re.sub(r"[^\w-]+", "_", str(label).lower()).strip("_-")[:_LONGEST_SLUG] or "_"
 
 
 def row_ids(table: str, keys: Iterable[Sequence[object]]) -> list[str]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FORMAT = 2  # Format 1 gave its tables no revision.
 RECEIPT, NUMBERS, DRAWS = "receipt.json", "numbers.csv", "draws.parquet"
 VERDICTS, CLAIMS, METRICS, REPORT = "verdicts.csv", "claims.csv", "metrics.json", "report.html"
+NOTES, SHARING = "notes.txt", "BEFORE-SHARING.txt"
 BUNDLED = "cohort_audit:"  # Prefixes an input that ships with the package.
 _PACKAGE = "cohort-audit"
 _LIBRARIES = (_PACKAGE, "matplotlib", "numpy", "polars", "scipy", "statsmodels")

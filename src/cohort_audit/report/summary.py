@@ -1,9 +1,11 @@
 """The verdicts in brief: a matrix, three sentences and the headline numbers."""
 
 from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
 
 from cohort_audit.corpus.corpus import ALL
-from cohort_audit.provenance.table import Table
+from cohort_audit.provenance.table import ID, Table
 
 _MOST_NAMED = 4
 _OPENINGS = {
@@ -14,14 +16,22 @@ _OPENINGS = {
         "Every check was settled.",
     ),
 }
-_HEADLINES = {
-    "corpus": ({}, ("rows", "valid", "mean_total")),
-    "inflation": ({}, ("smallest", "largest")),
-    "prevalence": ({"model": ALL}, ("simulated", "survey")),
-    "level": ({"framing": ALL, "group": ALL}, ("residual",)),
-    "gateway": ({"model": ALL}, ("rate", "survey")),
-    "flip": ({"model": ALL}, ("rate", "survey")),
+# The figures that runs are compared by. Name -> the table and column that it is read from.
+HEADLINES = {
+    "mean": ("shape", "mean"),
+    "residual": ("level", "residual"),
+    "residual_low": ("level", "residual_low"),
+    "residual_high": ("level", "residual_high"),
+    "sd": ("shape", "sd"),
+    "sd_survey": ("anchor", "sd"),
+    "elevated": ("screening", "simulated"),
+    "elevated_survey": ("screening", "survey"),
+    "gateway": ("gateway", "rate"),
+    "gateway_survey": ("gateway", "survey"),
+    "flip": ("flip", "rate"),
+    "flip_survey": ("flip", "survey"),
 }
+_SIZE = (("corpus", "rows"), ("corpus", "valid"), ("corpus", "mean_total"))
 
 
 def matrix(verdicts: Table) -> dict[tuple[str, str], dict[str, str]]:
@@ -62,11 +72,28 @@ def _which(models: list[str], among: int) -> str:
 
 
 def headlines(tables: Mapping[str, Table]) -> dict[str, float]:
-    """The few numbers that a run is compared by, under their ids."""
+    """The corpus's size and every model's headline numbers, under their ids."""
     return {
-        f"{row['id']}.{measure}": row[measure]
-        for name, (wanted, measures) in _HEADLINES.items()
-        for row in tables[name].rows(**wanted)
-        for measure in measures
-        if row[measure] is not None
+        f"{row[ID]}.{column}": row[column]
+        for name, column in (*_SIZE, *HEADLINES.values())
+        for row in _overall(tables[name])
+        if column in tables[name].measures and row[column] is not None
     }
+
+
+def headlines_of(model: str, tables: Mapping[str, Table]) -> dict[str, float | None]:
+    """One model's headline numbers. A table that keeps its framings apart gives their mean."""
+    found = {}
+    for headline, (name, column) in HEADLINES.items():
+        own = [
+            row.get(column) for row in _overall(tables[name]) if row.get("model", model) == model
+        ]
+        values = [value for value in own if value is not None]
+        found[headline] = fmean(values) if values else None
+    return found
+
+
+def _overall(table: Table) -> list[dict[str, Any]]:
+    """The rows about everyone, with the framings pooled if the table pools them."""
+    rows = [row for row in table.rows() if row.get("group", ALL) == ALL]
+    return [row for row in rows if row.get("framing") == ALL] or rows

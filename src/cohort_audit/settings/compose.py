@@ -8,17 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException
-from hydra.types import RunMode
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cohort_audit.bundled import CONF
 from cohort_audit.errors import InputError
+from cohort_audit.settings.hydra_engine import load_config
 from cohort_audit.settings.record import validate
 from cohort_audit.settings.schema import Settings
 
@@ -78,11 +76,9 @@ def _shipped_groups(choices: tuple[str, ...], _edited: int) -> dict[str, Any]:
 
 
 def _compose_groups(choices: tuple[str, ...]) -> dict[str, Any]:
-    # Hydra's own compose() needs its global state, which the calling program may be using.
-    loader = ConfigLoaderImpl(create_config_search_path(str(CONF)))
     lines = [f"~{c.split('=')[0]}" if c.endswith(("=null", "=none")) else c for c in choices]
     try:
-        config = loader.load_configuration("config", lines, RunMode.RUN, from_shell=False)
+        config = load_config(CONF, lines)
     except MissingConfigException as error:
         options = f" Use one of: {', '.join(error.options)}." if error.options else ""
         raise InputError(f"There is no config '{error.missing_cfg_file}'.{options}") from error

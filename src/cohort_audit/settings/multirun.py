@@ -10,16 +10,13 @@ from math import prod
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.hydra import Hydra
-from hydra._internal.utils import create_config_search_path
 from hydra.core.override_parser.types import Override
-from hydra.core.singleton import Singleton
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import OmegaConfBaseException
 
 from cohort_audit.errors import InputError
 from cohort_audit.settings.compose import Config, compose, parse_override
+from cohort_audit.settings.hydra_engine import multirun
 from cohort_audit.settings.models import Model
 from cohort_audit.settings.schema import Settings
 
@@ -113,19 +110,14 @@ def launch(jobs: Sequence[Callable[[], T]], overrides: Sequence[str], folder: Pa
         *filter(_is_launch_setting, overrides),
         f"+job=range({len(jobs)})",
     ]
-    before = Singleton.get_state()  # The calling program may be using Hydra too.
     try:
-        hydra = Hydra("cohort-audit", ConfigLoaderImpl(create_config_search_path(None)))
-        [returns] = hydra.multirun(None, partial(_run_job, jobs), arguments, False)
+        return multirun(partial(_run_job, jobs), arguments)
     except (HydraException, OmegaConfBaseException) as error:
         raise InputError(f"Hydra cannot launch the sweep: {error}") from error
     except RuntimeError as error:  # How joblib and submitit report a job that they lost.
         raise InputError(
             f"A job did not finish: {error}\nWhat it had collected is stored."
         ) from error
-    finally:
-        Singleton.set_state(before)
-    return [each.return_value for each in returns]
 
 
 def launcher_of(overrides: Sequence[str]) -> str:
