@@ -109,7 +109,11 @@ def awkward_cohorts(draw):
 def test_any_cohort_gets_verdicts_figures_and_a_page(case):
     frame, overrides = case
     result = cohort_audit.audit(frame, *overrides, *QUICK, "file.first_code=0")
-    assert set(result.verdicts["verdict"]) <= {"pass", "fail", "unresolved", "not_applicable"}
+    assert result.tables["corpus"]["valid"].item() == frame.height
+    # The items were drawn independently, so they have no common factor.
+    assert "pass" not in result.verdicts.filter(check="structure")["verdict"]
+    if result.survey is None:
+        assert set(result.verdicts.filter(check="level")["verdict"]) == {"not_applicable"}
     assert result.verdicts["reason"].null_count() == 0
     assert result.numbers.filter(pl.col("value").is_null())["reason"].null_count() == 0
     context = Context(result.settings, result.survey, (), (), {})

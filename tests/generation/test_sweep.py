@@ -57,13 +57,9 @@ def test_a_sweep_compares_its_runs_and_buys_each_draw_once(server, invoke, tmp_p
     assert table["flip"].to_list() == pytest.approx([0, 100 * 4 / 6])
     assert table["residual"].diff()[1] == pytest.approx(-4)
     metrics = json.loads((out / table["folder"][1] / "metrics.json").read_text())
-    shared = {
-        "screening.all.all.all.simulated": "elevated",
-        "level.all.all.all.residual": "residual",
-    }
-    for number, column in shared.items():
-        own = number.replace("all", slug(table["model"][1]), 1)
-        assert metrics[own] == table[column][1]
+    everyone = f"{slug(table['model'][1])}.all.all"
+    assert metrics[f"screening.{everyone}.simulated"] == table["elevated"][1]
+    assert metrics[f"level.{everyone}.residual"] == table["residual"][1]
     assert not verify(out).changed
     assert "draws=4" in (out / "comparison.svg").read_text()
     assert all((out / folder / "report.html").exists() for folder in table["folder"])

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -83,11 +85,11 @@ def test_a_config_that_expands_without_bound_is_refused(tmp_path, text):
     st.sampled_from(
         ["draws", "method", "reference", "axis.race", "file.items", "hydra.x", "study"]
     ),
-    st.text("ab1,[]{}:'$=./ ", max_size=6),
+    st.text("ab1,[]{}:'$=./ ", max_size=6) | st.sampled_from(["7", "null", "[a,b]"]),
 )
-def test_any_override_composes_or_is_an_input_error(prefix, key, value):
-    try:
-        assert compose([f"{prefix}{key}={value}"]).instrument.name == "phq8"
-    except InputError as error:
-        message = str(error)
-        assert message
+def test_any_override_changes_its_own_key_alone_or_is_an_input_error(prefix, key, value):
+    before = compose()
+    with suppress(InputError):
+        after = compose([f"{prefix}{key}={value}"])
+        changed = {name for name in vars(before) if getattr(before, name) != getattr(after, name)}
+        assert changed <= {key.split(".")[0]}

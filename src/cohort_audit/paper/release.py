@@ -54,7 +54,7 @@ def read_release(settings: Settings, local: Path | None, say: Say = quiet) -> Co
     files = [(path, release.corpus, corpus.draws)]
     notes = []
     if not log:
-        notes += [f"There is no temperature control: {release.control.name} is not beside it."]
+        notes += [f"No temperature control: {release.control.name} is not beside the corpus."]
     else:
         try:
             control = read_control_log(log, release, settings.instrument)
@@ -112,10 +112,8 @@ def _read_corpus(path: Path, release: Release, settings: Settings) -> tuple[Corp
             for chosen in combinations(_DISPENSABLE, count):
                 unread = list(chain(*chosen))
                 with suppress(InputError):
-                    said = (
-                        f"{path.name} was read without {', '.join(unread)}, after this: {surprise}"
-                    )
-                    return without(*release.ignore, *unread), [said]
+                    corpus = without(*release.ignore, *unread)
+                    return corpus, [f"The corpus was read without {', '.join(unread)}. {surprise}"]
         raise
 
 

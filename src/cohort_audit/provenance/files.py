@@ -52,9 +52,7 @@ def fetch_checked(
     name = url.rsplit("/", 1)[-1]
     if path := locate(name, folder):
         if fault := fault_of(path):
-            raise InputError(
-                f"{path} is not the pinned file: {fault}. Delete or replace that copy."
-            )
+            raise InputError(f"{path} is not the pinned file: {fault}. Delete or replace it.")
         return path
     # Held apart until it is checked, so that a bad download is never found by the next run.
     write_whole(arrived := folder / f"unchecked-{os.getpid()}-{name}", _download(url, say))

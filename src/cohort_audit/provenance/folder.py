@@ -56,24 +56,21 @@ def results_folder(out: Path | None, source: Path | str) -> Iterator[Path]:
 
     Several sources can have one name, so results/NAME belongs to the first that wrote there.
     """
-    if out:
-        require_writable(out)
-        yield out
-        return
     if isinstance(source, Path):
-        folder = RESULTS / slug(source.resolve().stem)
-        owner = os.fsencode(source.resolve())
+        name, owner = source.resolve().stem, os.fsencode(source.resolve())
     else:
-        folder, owner = RESULTS / slug(source), source.encode()
-    digest = hashlib.sha256(owner).hexdigest()
-    require_writable(folder)
-    if (receipt := _intact_receipt(folder)) and not _is_owner(folder, receipt, source, digest):
+        name, owner = source, source.encode()
+    default, digest = RESULTS / slug(name), hashlib.sha256(owner).hexdigest()
+    require_writable(folder := out or default)
+    earlier = None if out else _intact_receipt(folder)
+    if earlier and not _is_owner(folder, earlier, source, digest):
         raise InputError(
             f"{folder} holds results that may not be those of {source}. Choose another folder "
             f"with --out, or replace them with --out {folder}."
         )
     yield folder
-    (folder / _OWNER).write_text(digest)
+    if folder.resolve() == default.resolve():
+        (folder / _OWNER).write_text(digest)
 
 
 def _is_owner(folder: Path, receipt: Receipt, source: Path | str, digest: str) -> bool:
@@ -91,7 +88,7 @@ def _is_owner(folder: Path, receipt: Receipt, source: Path | str, digest: str) -
 
 
 def _replaceable(folder: Path, files: Mapping[str, bytes | None]) -> set[str]:
-    """What an earlier run wrote here. It is an error if writing `files` would lose anything else."""
+    """What an earlier run wrote here. To lose anything else by writing `files` is an error."""
     receipt = _intact_receipt(folder)
     written = receipt.outputs if receipt else {}
     for name in sorted({*files, *written} - ({RECEIPT} if receipt else set())):

@@ -85,10 +85,8 @@ def headlines_of(model: str, tables: Mapping[str, Table]) -> dict[str, float | N
     """One model's headline numbers. A table that keeps its framings apart gives their mean."""
     found = {}
     for headline, (name, column) in HEADLINES.items():
-        own = [
-            row.get(column) for row in _overall(tables[name]) if row.get("model", model) == model
-        ]
-        values = [value for value in own if value is not None]
+        rows = [row for row in _overall(tables[name]) if row.get("model", model) == model]
+        values = [row[column] for row in rows if row.get(column) is not None]
         found[headline] = fmean(values) if values else None
     return found
 
