@@ -18,7 +18,7 @@ from process import COHORT_AUDIT, Usage, best, measure
 
 LATENCY = 0.2
 IN_FLIGHT = 64
-CELLS = 240
+REQUESTS = 240
 
 MESSAGE = {"role": "assistant", "content": '{"phq8":[1,2,0,1,3,0,1,0]}'}
 BODY = json.dumps(
@@ -38,9 +38,9 @@ PROMPTS = """
 import json, sys
 from cohort_audit.generation.plan import plan
 from cohort_audit.settings.multirun import compose_experiment
-cells = plan(compose_experiment(["model=mock"]))["mock"]
+requests = plan(compose_experiment(["model=mock"]))["mock"]
 with open(sys.argv[1], "w") as file:
-    file.writelines(json.dumps({"input": cell.messages}) + "\\n" for cell in cells)
+    file.writelines(json.dumps({"input": request.messages}) + "\\n" for request in requests)
 """
 # The least that threads and requests can do. Its distance from the ideal is the machine's.
 BARE = """
@@ -111,17 +111,17 @@ def main() -> None:
         start_up = min(measure([*ours, f"{folder}/one-{run}", *one]) for run in range(3))
         for draws in (12, 30, 120):
             usage = measure([*ours, f"{folder}/{draws}", f"draws={draws}"])
-            show("cohort-audit", CELLS * draws, usage, start_up)
+            show("cohort-audit", REQUESTS * draws, usage, start_up)
         prompts = str(Path(folder, "prompts.jsonl"))
         measure([sys.executable, "-c", PROMPTS, prompts])
         bare = [sys.executable, "-c", BARE, url, prompts]
-        usage = measure([*bare, str(CELLS * 30), str(IN_FLIGHT)])
-        show("Bare requests", CELLS * 30, usage, best([*bare, "1", "1"]))
+        usage = measure([*bare, str(REQUESTS * 30), str(IN_FLIGHT)])
+        show("Bare requests", REQUESTS * 30, usage, best([*bare, "1", "1"]))
         if peer:
             theirs = [peer, "-c", INSPECT, url, prompts, f"{folder}/logs"]
             start_up = best([*theirs, "1", "1", str(IN_FLIGHT)], runs=2)
-            usage = measure([*theirs, str(CELLS), "12", str(IN_FLIGHT)])
-            show("Inspect AI", CELLS * 12, usage, start_up)
+            usage = measure([*theirs, str(REQUESTS), "12", str(IN_FLIGHT)])
+            show("Inspect AI", REQUESTS * 12, usage, start_up)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The prefix-sharing sampler against transformers' generate(num_return_sequences=30).
 
-    python benchmarks/sampler.py [--model smollm2-135m] [--cells 4]
+    python benchmarks/sampler.py [--model smollm2-135m] [--requests 4]
 
 Both get the same loaded model, prompts, forced opening and constraint, on one thread.
 """
@@ -12,22 +12,22 @@ from functools import partial
 
 import torch
 
-from cohort_audit.generation.local import ask, batches
-from cohort_audit.generation.plan import Cell, plan
+from cohort_audit.generation.local import batches, seeded_prompt
+from cohort_audit.generation.plan import Request, plan
 from cohort_audit.generation.sampler import Sampler
 from cohort_audit.settings.multirun import compose_experiment
 
 DRAWS = 30
 
 
-def shared_prefixes(sampler: Sampler, cells: list[Cell]) -> None:
-    for batch in batches((cell, draw) for cell in cells for draw in range(1, DRAWS + 1)):
-        sampler.sample([ask(*each) for each in batch])
+def shared_prefixes(sampler: Sampler, requests: list[Request]) -> None:
+    for batch in batches((request, draw) for request in requests for draw in range(1, DRAWS + 1)):
+        sampler.sample([seeded_prompt(*each) for each in batch])
 
 
-def plain_generate(sampler: Sampler, cells: list[Cell], items: int) -> None:
-    for cell in cells:
-        prompt = sampler.prompt(cell.messages)
+def plain_generate(sampler: Sampler, requests: list[Request], items: int) -> None:
+    for request in requests:
+        prompt = sampler.prompt(request.messages)
 
         def allow(_: int, tokens: torch.Tensor, start: int = len(prompt)) -> list[int]:
             return [sampler.comma] if (len(tokens) - start) % 2 else sampler.code_tokens
@@ -51,18 +51,18 @@ def cpu_seconds(work: Callable[[], None]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="smollm2-135m")
-    parser.add_argument("--cells", type=int, default=4)
+    parser.add_argument("--requests", type=int, default=4)
     options = parser.parse_args()
     torch.set_num_threads(1)
     settings = compose_experiment([f"model={options.model}"])
     model = settings.model[options.model]
     sampler = Sampler(model.id, model.local, settings.instrument)
-    cells = plan(settings)[options.model][: options.cells]
+    requests = plan(settings)[options.model][: options.requests]
     items = len(settings.instrument.items)
 
-    ours = cpu_seconds(partial(shared_prefixes, sampler, cells))
-    theirs = cpu_seconds(partial(plain_generate, sampler, cells, items))
-    draws = DRAWS * len(cells)
+    ours = cpu_seconds(partial(shared_prefixes, sampler, requests))
+    theirs = cpu_seconds(partial(plain_generate, sampler, requests, items))
+    draws = DRAWS * len(requests)
     print("| Way | Draws | CPU s | Draws a CPU-second | Ratio |")
     print("|---|--:|--:|--:|--:|")
     for way, seconds in (("generate()", theirs), ("Prefix sharing", ours)):

@@ -31,9 +31,11 @@ def fill(store: Path, overrides: list[str]) -> None:
     chance = random.Random(0)
     usage = {"prompt_tokens": 300, "completion_tokens": 20, "total_tokens": 320, "cost": 5.7e-5}
     store.mkdir()
-    for model, cells in plan(compose_experiment(overrides)).items():
+    for model, requests in plan(compose_experiment(overrides)).items():
         with Writer(store, model, {}) as writer:
-            for draw, cell in ((d, cell) for d in range(1, cells[0].draws + 1) for cell in cells):
+            for draw, request in (
+                (d, request) for d in range(1, requests[0].draws + 1) for request in requests
+            ):
                 reply = json.dumps({"phq8": chance.choices(range(4), k=8)})
                 message = {"role": "assistant", "content": reply, "refusal": None}
                 body = {
@@ -46,8 +48,8 @@ def fill(store: Path, overrides: list[str]) -> None:
                 }
                 attempt = HostedAttempt(
                     format=FORMAT,
-                    key=cell.key(draw),
-                    cell=cell.id,
+                    key=request.key(draw),
+                    request=request.id,
                     draw=draw,
                     outcome=Outcome.ANSWER,
                     reply=reply,
@@ -61,7 +63,7 @@ def fill(store: Path, overrides: list[str]) -> None:
                     usage=usage,
                     body=json.dumps(body),
                 )
-                writer.append(cell, attempt)
+                writer.append(request, attempt)
 
 
 def show(work: str, usage: Usage, baseline: Usage) -> None:

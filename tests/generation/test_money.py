@@ -55,7 +55,7 @@ def test_grids_over_different_axes_are_not_pooled(run, settings, store):
     for overrides, axes in (([], ["gender"]), ([AGES], ["gender", "age"])):
         corpus = read_store(store, settings(*overrides))
         assert list(corpus.axes) == axes
-        assert "Cells left out" in corpus.notes[1]
+        assert "Requests left out" in corpus.notes[1]
 
 
 def test_a_grid_with_an_age_axis_runs_from_generation_to_report(server, invoke, cli, store):

@@ -8,8 +8,8 @@ from cohort_audit.generation.plan import plan
 from cohort_audit.settings.multirun import compose_experiment
 
 
-def cells(*overrides):
-    return [cell for own in plan(compose_experiment(overrides)).values() for cell in own]
+def requests(*overrides):
+    return [request for own in plan(compose_experiment(overrides)).values() for request in own]
 
 
 @pytest.mark.parametrize(
@@ -22,11 +22,11 @@ def cells(*overrides):
     ],
 )
 def test_each_study_plans_its_design(study, draws):
-    assert sum(cell.draws for cell in cells(f"study={study}")) == draws
+    assert sum(request.draws for request in requests(f"study={study}")) == draws
 
 
 def test_the_keys_of_the_bundled_generations_hold():
-    first = cells("study=open-models")[0]
+    first = requests("study=open-models")[0]
     assert (first.id, first.key(1)) == ("6a8ea1f6a77e51e735c41331", "590114a4fe5e4cc8c7c1fab2")
 
 
@@ -54,7 +54,7 @@ def test_configs_and_ids_mix_in_a_list_of_models():
 )
 def test_a_plan_that_would_mislead_is_refused(overrides, message):
     with pytest.raises(InputError, match=message):
-        cells("model=gpt-4o-mini", *overrides)
+        requests("model=gpt-4o-mini", *overrides)
 
 
 def test_without_torch_the_extra_is_named(tmp_path, monkeypatch):

@@ -194,7 +194,7 @@ def test_a_dry_run_shows_prompt_calls_and_cost_and_touches_nothing(server, invok
     result = invoke("generate", "--dry-run", "draws=500", "price.input=1", "price.output=1")
     assert result.exit_code == 0
     assert "Gender: Cisgender man" in result.output
-    assert "1,000 calls, cost about $0.2" in result.output
+    assert "1,000 calls, cost about $0.32" in result.output
     assert not server.calls
     assert not store.exists()
 
@@ -215,7 +215,9 @@ def test_deepseek_takes_a_temperature_only_with_thinking_off(server, run):
 def test_a_shipped_model_takes_each_providers_own_id(settings, store):
     routed = settings("model=gpt-4o-mini", base_url=None)
     direct = replace(routed, provider=settings("provider=openai").provider)
-    ids = [Experiment(s, store).cells["gpt-4o-mini"][0].request["model"] for s in (routed, direct)]
+    ids = [
+        Experiment(s, store).requests["gpt-4o-mini"][0].payload["model"] for s in (routed, direct)
+    ]
     assert ids == ["openai/gpt-4o-mini", "gpt-4o-mini"]
 
 

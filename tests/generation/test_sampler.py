@@ -67,16 +67,16 @@ def constrained(sampler, messages, allowed):
 
 def test_probabilities_equal_those_of_plain_constrained_decoding(study, sampler):
     low, _, high, high_greedy = plan(study)[NAME]
-    sampler.sample([local.ask(low, 9)])  # Leaves a cache that the next batch must prune.
-    asks = [local.ask(cell, draw) for cell in (low, high) for draw in (1, 2, 3)]
-    *sampled, greedy = sampler.sample([*asks, local.ask(high_greedy, 1)])
+    sampler.sample([local.seeded_prompt(low, 9)])  # Leaves a cache that the next batch must prune.
+    seeded = [local.seeded_prompt(request, draw) for request in (low, high) for draw in (1, 2, 3)]
+    *sampled, greedy = sampler.sample([*seeded, local.seeded_prompt(high_greedy, 1)])
     assert len({answer.reply for answer in sampled}) == 6
 
-    for ask, answer in [(asks[4], sampled[4]), (asks[4], greedy)]:
+    for each, answer in [(seeded[4], sampled[4]), (seeded[4], greedy)]:
         codes = json.loads(answer.reply)["phq8"]
         forced = [[sampler.code_tokens[code]] for code in codes]
         allowed = [sampler.code_tokens] * 8 if answer is greedy else forced
-        theirs, mass = constrained(sampler, ask.messages, allowed)
+        theirs, mass = constrained(sampler, each.messages, allowed)
         assert theirs == codes
         assert np.abs(answer.probabilities - mass / mass.sum(1, keepdims=True)).max() < TOLERANCE
         assert answer.off_scale == pytest.approx(1 - mass.sum(1).mean(), abs=TOLERANCE)
@@ -100,8 +100,10 @@ def test_a_resumed_run_gives_the_draws_of_an_unbroken_one(
     added = [collect(Experiment(replace(study, draws=n), store)).added for n in (2, 4, 4)]
     assert added == [2 * (2 + 1), 2 * 2, 0]
     assert capfd.readouterr() == ("", "")
-    draws = [(cell, draw) for cell in plan(study)[NAME] for draw in range(1, cell.draws + 1)]
-    answers = sampler.sample([local.ask(*each) for each in draws])
+    draws = [
+        (request, draw) for request in plan(study)[NAME] for draw in range(1, request.draws + 1)
+    ]
+    answers = sampler.sample([local.seeded_prompt(*each) for each in draws])
     unbroken = {c.key(d): answer.reply for (c, d), answer in zip(draws, answers, strict=True)}
     assert {line["key"]: line["reply"] for line in attempts()} == unbroken
 
@@ -125,8 +127,8 @@ def test_a_folder_with_no_model_is_named(study, store, tmp_path):
 
 
 def test_batches_are_bounded_and_keep_every_draw(study):
-    cells = plan(study)[NAME]
-    draws = [(cell, draw) for cell in cells for draw in range(1000)]
+    requests = plan(study)[NAME]
+    draws = [(request, draw) for request in requests for draw in range(1000)]
     batches = list(local.batches(draws))
     assert [each for batch in batches for each in batch] == draws
     assert max(map(len, batches)) == 480

@@ -90,7 +90,7 @@ def test_runs_at_the_same_time_share_the_work_and_one_host(server, run, settings
     assert {line["host"] for line in attempts()} == {"A"}
 
 
-def test_short_cells_exit_1(server, invoke):
+def test_short_requests_exit_1(server, invoke):
     server.answer = lambda _: Reply(completion("Who knows?"))
     result = invoke("generate", "draws=1")
     assert result.exit_code == 1

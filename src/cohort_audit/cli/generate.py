@@ -74,7 +74,7 @@ def resumable() -> Iterator[None]:
 
 
 def show_prompt(experiment: "Experiment") -> None:
-    first = next(iter(experiment.cells.values()))[0]
+    first = next(iter(experiment.requests.values()))[0]
     tell(f"The prompt for {first.persona}, {first.framing} framing:")
     for message in first.messages:
         tell(f"\n[{message['role']}]\n{message['content']}")

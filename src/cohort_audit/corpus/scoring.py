@@ -31,9 +31,7 @@ def score(draws: pl.DataFrame, instrument: Instrument) -> pl.DataFrame:
         draws.lazy()
         .with_columns(problem=fault)
         .with_columns(
-            pl.when(whole)
-            .then(low + high - item if name in instrument.reversed else item)
-            .alias(column)
+            pl.when(whole).then(instrument.item_score(name, item)).alias(column)
             for name, column, item in zip(instrument.items, instrument.columns, items, strict=True)
         )
         .with_columns(

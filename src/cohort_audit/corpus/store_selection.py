@@ -7,15 +7,17 @@ from typing import Any
 import polars as pl
 
 from cohort_audit.errors import InputError
-from cohort_audit.generation.plan import Cell
-from cohort_audit.generation.records import CellLine
+from cohort_audit.generation.plan import Request
+from cohort_audit.generation.records import RequestLine
 
 _VALUES_SHOWN = 6
 
 
-def select(draws: pl.DataFrame, cells: Mapping[str, Cell | CellLine], where: str) -> pl.DataFrame:
+def select(
+    draws: pl.DataFrame, requests: Mapping[str, Request | RequestLine], where: str
+) -> pl.DataFrame:
     """Keep the draws for which `where` is true."""
-    table = _selectable(draws, cells)
+    table = _selectable(draws, requests)
     try:
         condition = pl.sql_expr(where)
         if unknown := [name for name in condition.meta.root_names() if name not in table.columns]:
@@ -32,24 +34,29 @@ def select(draws: pl.DataFrame, cells: Mapping[str, Cell | CellLine], where: str
     return draws[rows]
 
 
-def _selectable(draws: pl.DataFrame, cells: Mapping[str, Cell | CellLine]) -> pl.DataFrame:
+def _selectable(draws: pl.DataFrame, requests: Mapping[str, Request | RequestLine]) -> pl.DataFrame:
     """One row for each draw, holding all that a condition may name."""
-    ids = draws["cell"].unique(maintain_order=True)
-    described = pl.DataFrame([_fields(cells[id_]) for id_ in ids], infer_schema_length=None)
-    own = draws.select("cell", "draw", pl.col("host", "served_model").cast(pl.String))
+    ids = draws["request"].unique(maintain_order=True)
+    described = pl.DataFrame([_fields(requests[id_]) for id_ in ids], infer_schema_length=None)
+    own = draws.select("request", "draw", pl.col("host", "served_model").cast(pl.String))
     return (
         described.drop(own.columns, strict=False)
         .with_columns(ids, pl.col("temperature", "top_p").cast(pl.Float64))
-        .join(own, on="cell", maintain_order="right")
-        .drop("cell")
+        .join(own, on="request", maintain_order="right")
+        .drop("request")
     )
 
 
-def _fields(cell: Cell | CellLine) -> dict[str, Any]:
-    request = cell.request | cell.request.get("local", {})
-    parameters = {name: request[name] for name in request.keys() - {"messages", "local", "model"}}
-    labels = {"model": cell.model, "framing": cell.framing, "persona": cell.persona, **cell.traits}
-    others = {"model_id": request["model"], "temperature": None, "top_p": None}
+def _fields(request: Request | RequestLine) -> dict[str, Any]:
+    payload = request.payload | request.payload.get("local", {})
+    parameters = {name: payload[name] for name in payload.keys() - {"messages", "local", "model"}}
+    labels = {
+        "model": request.model,
+        "framing": request.framing,
+        "persona": request.persona,
+        **request.traits,
+    }
+    others = {"model_id": payload["model"], "temperature": None, "top_p": None}
     return labels | others | dict(_flattened(parameters)) | labels
 
 

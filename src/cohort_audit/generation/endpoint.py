@@ -54,20 +54,20 @@ def price_of(model: str, settings: Settings) -> Price | None:
     return settings.price or settings.model[model].price
 
 
-def require_honoured(request: dict[str, Any], provider: Provider) -> None:
+def require_honoured(payload: dict[str, Any], provider: Provider) -> None:
     """Refuse a setting that the provider would accept and not apply, as it would mislabel a run."""
-    if ignored := [name for name in provider.ignores if name in request]:
+    if ignored := [name for name in provider.ignores if name in payload]:
         raise InputError(
             f"{provider.name} would silently ignore '{ignored[0]}'. Remove it from the study "
             "(json_mode=false removes response_format)."
         )
-    ignored = [name for name in provider.ignores_while_thinking if name in request]
-    if ignored and request.get("thinking") != {"type": "disabled"}:
+    ignored = [name for name in provider.ignores_while_thinking if name in payload]
+    if ignored and payload.get("thinking") != {"type": "disabled"}:
         raise InputError(
             f"{provider.name} silently ignores '{ignored[0]}' while its models think. "
             "Add parameters.thinking.type=disabled."
         )
-    if provider.max_temperature and request.get("temperature", 0) > provider.max_temperature:
+    if provider.max_temperature and payload.get("temperature", 0) > provider.max_temperature:
         raise InputError(
             f"{provider.name} silently caps the temperature at {provider.max_temperature:g}. "
             "Ask for no more than that."

@@ -40,17 +40,23 @@ class Experiment:
         if store.exists() and not store.is_dir():
             raise InputError(f"The store {store} is a file. Name a folder with --store.")
         self.settings, self.store = settings, store
-        self.cells = plan(settings)
-        if not all(self.cells.values()):
-            raise InputError("The study has no cells. Give it a framing, a decoding and personas.")
-        self._inventory = Inventory(store, (cell for own in self.cells.values() for cell in own))
+        self.requests = plan(settings)
+        if not all(self.requests.values()):
+            raise InputError(
+                "The study has no requests. Give it a framing, a decoding and personas."
+            )
+        self._inventory = Inventory(
+            store, (request for own in self.requests.values() for request in own)
+        )
 
     def needs(self) -> list[Need]:
-        return [self._need(model) for model in self.cells]
+        return [self._need(model) for model in self.requests]
 
     def check(self) -> list[str]:
         """Refuse what would fail or overspend partway through, and return any cautions."""
-        lacking = [model for model, own in self.cells.items() if self._inventory.count_missing(own)]
+        lacking = [
+            model for model, own in self.requests.items() if self._inventory.count_missing(own)
+        ]
         hosted = [model for model in lacking if not self._is_local(model)]
         if len(hosted) < len(lacking):
             self._check_local()
@@ -70,19 +76,22 @@ class Experiment:
     def collect(self, judge: Judge, say: Say) -> Generation:
         """Add the missing draws, one model after another."""
         inventory = self._inventory
-        meter = Meter(say, wanted=sum(map(inventory.count_missing, self.cells.values())))
+        meter = Meter(say, wanted=sum(map(inventory.count_missing, self.requests.values())))
         stopped = None
-        for model, cells in self.cells.items():
-            if stopped or not inventory.count_missing(cells):
+        for model, requests in self.requests.items():
+            if stopped or not inventory.count_missing(requests):
                 continue
-            with claim(self.store, {cell.series for cell in cells}, say):
+            with claim(self.store, {request.series for request in requests}, say):
                 inventory.refresh()  # Another run may have bought some while this one waited.
-                if inventory.count_missing(cells):
+                if inventory.count_missing(requests):
                     stopped = self._fill(model, meter, judge)
             inventory.refresh()
         return Generation(
             store=self.store,
-            models={model: model_coverage(cells, inventory) for model, cells in self.cells.items()},
+            models={
+                model: model_coverage(requests, inventory)
+                for model, requests in self.requests.items()
+            },
             added=meter.answered,
             calls=meter.calls,
             spent=meter.spent,
@@ -96,11 +105,11 @@ class Experiment:
             meter.say(f"Loading {model}; the first run downloads it")
             from cohort_audit.generation.local import sample_locally
 
-            sample_locally(self.cells[model], self.settings, self._inventory, meter)
+            sample_locally(self.requests[model], self.settings, self._inventory, meter)
             return None
         from cohort_audit.generation.hosted import ask_hosted
 
-        return ask_hosted(self.cells[model], self.settings, self._inventory, meter, judge)
+        return ask_hosted(self.requests[model], self.settings, self._inventory, meter, judge)
 
     def _is_local(self, model: str) -> bool:
         return runs_locally(self.settings.model[model], self.settings)
@@ -118,8 +127,8 @@ class Experiment:
             )
 
     def _need(self, model: str) -> Need:
-        cells = self.cells[model]
-        progress_of = [self._inventory.progress_of[cell.id] for cell in cells]
+        requests = self.requests[model]
+        progress_of = [self._inventory.progress_of[request.id] for request in requests]
         answers = sum(progress.answered.bit_count() for progress in progress_of)
         each: float | None
         if self._is_local(model):
@@ -130,15 +139,15 @@ class Experiment:
                 "from the stored calls",
             )
         elif price := price_of(model, self.settings):
-            each = expected_cost(cells, battery(self.settings), price)
+            each = expected_cost(requests, battery(self.settings), price)
             basis = "from its price, before any reasoning or retries"
         else:
             each, basis = None, "set price.input and price.output, or run draws=1 first"
-        missing = self._inventory.count_missing(cells)
+        missing = self._inventory.count_missing(requests)
         return Need(
             model=model,
-            where=cells[0].conditions.get("endpoint"),
-            planned=sum(cell.draws for cell in cells),
+            where=requests[0].conditions.get("endpoint"),
+            planned=sum(request.draws for request in requests),
             missing=missing,
             cost=each and each * missing,
             basis=basis,

@@ -17,7 +17,7 @@ from cohort_audit.generation.endpoint import endpoint, price_of
 from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.meter import Meter
 from cohort_audit.generation.pacing import Pacer
-from cohort_audit.generation.plan import Cell, battery, route
+from cohort_audit.generation.plan import Request, battery, route
 from cohort_audit.generation.records import FORMAT, REPLIED, UNUSABLE, HostedAttempt, Outcome
 from cohort_audit.generation.responses import Judge
 from cohort_audit.generation.store import Writer, claim
@@ -34,22 +34,26 @@ _FATAL = {
 
 
 def ask_hosted(
-    cells: Sequence[Cell], settings: Settings, inventory: Inventory, meter: Meter, judge: Judge
+    requests: Sequence[Request],
+    settings: Settings,
+    inventory: Inventory,
+    meter: Meter,
+    judge: Judge,
 ) -> str | None:
     """Ask for each missing draw. Return why the work stopped early, if it did."""
     provider = endpoint(settings)
     setup = {"cohort-audit": version("cohort-audit"), "provider": provider.name}
     with (
         closing(Client(provider, judge, settings.timeout, settings.concurrency)) as client,
-        Writer(inventory.store, cells[0].model, setup) as writer,
+        Writer(inventory.store, requests[0].model, setup) as writer,
     ):
-        return _Collector(cells, settings, inventory, meter, client, writer).run()
+        return _Collector(requests, settings, inventory, meter, client, writer).run()
 
 
 class _Collector:
     def __init__(
         self,
-        cells: Sequence[Cell],
+        requests: Sequence[Request],
         settings: Settings,
         inventory: Inventory,
         meter: Meter,
@@ -58,12 +62,12 @@ class _Collector:
     ) -> None:
         self._settings, self._inventory, self._meter = settings, inventory, meter
         self._client, self._writer = client, writer
-        self._model, self._route = cells[0].model, route(cells[0].request)
+        self._model, self._route = requests[0].model, route(requests[0].payload)
         self._provider = endpoint(settings)
         self._price = price_of(self._model, settings)
-        expected = expected_cost(cells, battery(settings), self._price) if self._price else 0
+        expected = expected_cost(requests, battery(settings), self._price) if self._price else 0
         self._pacer = Pacer(settings, meter, expected)
-        self._missing = inventory.missing_in_rounds(cells)
+        self._missing = inventory.missing_in_rounds(requests)
         self._lock = threading.Lock()
         self._host: str | None = None
         self._reached = self._tried = self._replied = self._answered = False
@@ -124,11 +128,11 @@ class _Collector:
         finally:
             finished.set()
 
-    def _draw(self, cell: Cell, draw: int, patience: int) -> None:
+    def _draw(self, request: Request, draw: int, patience: int) -> None:
         """Send the same request until it is answered, or its attempts or retries are used up."""
         unusable = faults = 0
         while unusable < self._settings.attempts and self._pacer.admit():
-            exchange, paused = self._attempt(cell, draw)
+            exchange, paused = self._attempt(request, draw)
             outcome = exchange.response.outcome
             if outcome is Outcome.ANSWER:
                 self._answered = True
@@ -151,20 +155,20 @@ class _Collector:
             if not paused:
                 self._pacer.back_off(faults)
 
-    def _attempt(self, cell: Cell, draw: int) -> tuple[Exchange, bool]:
-        routing = self._routing(cell)
-        payload = {name: value for name, value in cell.request.items() if name != "endpoint"}
+    def _attempt(self, request: Request, draw: int) -> tuple[Exchange, bool]:
+        routing = self._routing(request)
+        payload = {name: value for name, value in request.payload.items() if name != "endpoint"}
         sent, began = datetime.now(UTC), time.monotonic()
         exchange = self._client.call(payload | {"provider": routing} if routing else payload)
         response = exchange.response
         if response.outcome in REPLIED and self._host and response.host not in (None, self._host):
             response = replace(response, outcome=Outcome.WRONG_HOST, cause=None)
             exchange = replace(exchange, response=response)
-        cost = cost_of(response, cell, self._price)
+        cost = cost_of(response, request, self._price)
         attempt = HostedAttempt(
             format=FORMAT,
-            key=cell.key(draw),
-            cell=cell.id,
+            key=request.key(draw),
+            request=request.id,
             draw=draw,
             cost=cost,
             time=sent.isoformat(timespec="milliseconds"),
@@ -174,9 +178,9 @@ class _Collector:
             body=exchange.body,
             **vars(response),
         )
-        self._writer.append(cell, attempt)
+        self._writer.append(request, attempt)
         paused = self._pacer.settle(began, response.outcome, cost, exchange.retry_after)
-        self._learn(exchange, cell, routing)
+        self._learn(exchange, request, routing)
         capped = self._provider.key_env and self._settings.max_cost is not None
         if capped and response.outcome is Outcome.ANSWER and cost is None:
             self._pacer.stop(
@@ -185,21 +189,23 @@ class _Collector:
             )
         return exchange, paused
 
-    def _routing(self, cell: Cell) -> dict[str, Any] | None:
+    def _routing(self, request: Request) -> dict[str, Any] | None:
         if not self._provider.routes:
             return None
-        rules: dict[str, Any] = cell.conditions.get("provider", {}) | {"require_parameters": True}
+        rules: dict[str, Any] = request.conditions.get("provider", {}) | {
+            "require_parameters": True
+        }
         if self._host and len(rules.get("order", [])) != 1:
             rules["order"] = [self._host]
         return rules | {"allow_fallbacks": False} if "order" in rules else rules
 
-    def _learn(self, exchange: Exchange, cell: Cell, routing: dict[str, Any] | None) -> None:
+    def _learn(self, exchange: Exchange, request: Request, routing: dict[str, Any] | None) -> None:
         """Take note of the host, and stop at a response that no retry can mend."""
         response, url = exchange.response, self._provider.base_url
         if advice := _FATAL.get(response.outcome):
             if response.outcome is Outcome.REJECTED and self._host:
                 advice += f" The model is kept on {self._host}; host=NAME starts afresh on another."
-            model = cell.conditions["model"]
+            model = request.conditions["model"]
             raise InputError(f"{url} turned down {model}: {_gist(exchange)} {advice}")
         self._reached |= exchange.connected
         if not self._reached:

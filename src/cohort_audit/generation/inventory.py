@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from cohort_audit.generation import store as stored
-from cohort_audit.generation.plan import Cell, route
-from cohort_audit.generation.records import REPLIED, CellLine, Outcome
+from cohort_audit.generation.plan import Request, route
+from cohort_audit.generation.records import REPLIED, Outcome, RequestLine
 
 
 @dataclass(slots=True)
 class Progress:
-    """One cell's attempts. Bit n of a mask stands for draw n."""
+    """One request's attempts. Bit n of a mask stands for draw n."""
 
     answered: int = 0
     failed: int = 0
@@ -23,13 +23,13 @@ class Progress:
 
 
 class Inventory:
-    """Tallies of the planned cells, and the host that first served each route."""
+    """Tallies of the planned requests, and the host that first served each route."""
 
-    def __init__(self, store: Path, cells: Iterable[Cell]) -> None:
+    def __init__(self, store: Path, requests: Iterable[Request]) -> None:
         self.store = store
-        self.progress_of = {cell.id: Progress() for cell in cells}
+        self.progress_of = {request.id: Progress() for request in requests}
         self.hosts: dict[str, str] = {}
-        self._routes: dict[str, str] = {}  # Of the cells whose host is yet to be looked at.
+        self._routes: dict[str, str] = {}  # Of the requests whose host is yet to be looked at.
         self._lines_read: Counter[str] = Counter()
         self._finished: set[Path] = set()
         self.refresh()
@@ -42,41 +42,44 @@ class Inventory:
             if path.suffix == ".gz":
                 self._finished.add(path)
 
-    def count_missing(self, cells: Iterable[Cell]) -> int:
-        return sum(self._missing(cell).bit_count() for cell in cells)
+    def count_missing(self, requests: Iterable[Request]) -> int:
+        return sum(self._missing(request).bit_count() for request in requests)
 
-    def missing_by_cell(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, int]]:
-        """Yield the draws that lack an answer, finishing each cell before the next."""
-        for cell in cells:
-            mask = self._missing(cell)
-            yield from ((cell, draw) for draw in range(mask.bit_length()) if mask >> draw & 1)
+    def missing_by_request(self, requests: Iterable[Request]) -> Iterator[tuple[Request, int]]:
+        """Yield the draws that lack an answer, finishing each request before the next."""
+        for request in requests:
+            mask = self._missing(request)
+            yield from ((request, draw) for draw in range(mask.bit_length()) if mask >> draw & 1)
 
-    def missing_in_rounds(self, cells: Sequence[Cell]) -> Iterator[tuple[Cell, int]]:
+    def missing_in_rounds(self, requests: Sequence[Request]) -> Iterator[tuple[Request, int]]:
         """Yield them round by round, so that neither a stop nor drift favours some personas.
 
         Draws that failed before come last, so that they cannot hold up the untried.
         """
-        missing = [(cell, self._missing(cell), self.progress_of[cell.id].failed) for cell in cells]
-        untried = [(cell, mask & ~failed) for cell, mask, failed in missing if mask & ~failed]
-        tried = [(cell, mask & failed) for cell, mask, failed in missing if mask & failed]
+        missing = [
+            (request, self._missing(request), self.progress_of[request.id].failed)
+            for request in requests
+        ]
+        untried = [(request, mask & ~failed) for request, mask, failed in missing if mask & ~failed]
+        tried = [(request, mask & failed) for request, mask, failed in missing if mask & failed]
         for masks in (untried, tried):
             for draw in range(max((mask.bit_length() for _, mask in masks), default=0)):
-                yield from ((cell, draw) for cell, mask in masks if mask >> draw & 1)
+                yield from ((request, draw) for request, mask in masks if mask >> draw & 1)
 
-    def _missing(self, cell: Cell) -> int:
-        return ((2 << cell.draws) - 2) & ~self.progress_of[cell.id].answered
+    def _missing(self, request: Request) -> int:
+        return ((2 << request.draws) - 2) & ~self.progress_of[request.id].answered
 
     def _read(self, path: Path) -> None:
         name = path.name.removesuffix(".gz")
         count = self._lines_read[name]
         for line in islice(stored.read(path), count, None):
             count += 1
-            if isinstance(line, CellLine):
-                self._routes[line.cell] = route(line.request)
+            if isinstance(line, RequestLine):
+                self._routes[line.id] = route(line.payload)
                 continue
-            if line.host and line.cell in self._routes and line.outcome in REPLIED:
-                self.hosts.setdefault(self._routes.pop(line.cell), line.host)
-            if (progress := self.progress_of.get(line.cell)) is None:
+            if line.host and line.request in self._routes and line.outcome in REPLIED:
+                self.hosts.setdefault(self._routes.pop(line.request), line.host)
+            if (progress := self.progress_of.get(line.request)) is None:
                 continue
             if line.outcome is Outcome.ANSWER:
                 progress.answered |= 1 << line.draw

@@ -13,9 +13,9 @@ from transformers.utils import logging as transformers_logging
 from cohort_audit.errors import InputError
 from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.meter import Meter
-from cohort_audit.generation.plan import Cell
+from cohort_audit.generation.plan import Request
 from cohort_audit.generation.records import FORMAT, LocalAttempt, Outcome
-from cohort_audit.generation.sampler import Ask, Sampler
+from cohort_audit.generation.sampler import Sampler, SeededPrompt
 from cohort_audit.generation.store import Writer
 from cohort_audit.settings.schema import Settings
 
@@ -24,57 +24,57 @@ _ENOUGH_DRAWS = 120
 _MOST_DRAWS = 480
 _MOST_PROMPTS = 12
 
-Draws = list[tuple[Cell, int]]
+Draws = list[tuple[Request, int]]
 
 
 def sample_locally(
-    cells: Sequence[Cell], settings: Settings, inventory: Inventory, meter: Meter
+    requests: Sequence[Request], settings: Settings, inventory: Inventory, meter: Meter
 ) -> None:
-    name = cells[0].model
+    name = requests[0].model
     setup = {library: version(library) for library in ("torch", "transformers")}
     with _libraries_hushed(settings.threads):
         sampler = _load(name, settings)
-        texts = {cell.id: sampler.text(cell.messages) for cell in cells}
+        texts = {request.id: sampler.text(request.messages) for request in requests}
         with Writer(inventory.store, name, setup) as writer:
-            for batch in batches(inventory.missing_by_cell(cells)):
+            for batch in batches(inventory.missing_by_request(requests)):
                 meter.show(name)
-                answers = sampler.sample([ask(cell, draw) for cell, draw in batch])
-                for (cell, draw), answer in zip(batch, answers, strict=True):
+                answers = sampler.sample([seeded_prompt(request, draw) for request, draw in batch])
+                for (request, draw), answer in zip(batch, answers, strict=True):
                     attempt = LocalAttempt(
                         format=FORMAT,
-                        key=cell.key(draw),
-                        cell=cell.id,
+                        key=request.key(draw),
+                        request=request.id,
                         draw=draw,
                         outcome=Outcome.ANSWER,
                         reply=answer.reply,
                         off_scale=round(answer.off_scale, 4),
                         probabilities=answer.probabilities.round(4).tolist(),
                     )
-                    writer.append(cell, attempt, texts[cell.id])
+                    writer.append(request, attempt, texts[request.id])
                 meter.answered += len(batch)
 
 
-def ask(cell: Cell, draw: int) -> Ask:
+def seeded_prompt(request: Request, draw: int) -> SeededPrompt:
     """A draw's key is its seed."""
-    return Ask(
-        cell.messages,
-        temperature=cell.conditions.get("temperature", 1.0),
-        top_p=cell.conditions.get("top_p", 1.0),
-        seed=int(cell.key(draw), 16),
+    return SeededPrompt(
+        request.messages,
+        temperature=request.conditions.get("temperature", 1.0),
+        top_p=request.conditions.get("top_p", 1.0),
+        seed=int(request.key(draw), 16),
     )
 
 
-def batches(draws: Iterable[tuple[Cell, int]]) -> Iterator[Draws]:
+def batches(draws: Iterable[tuple[Request, int]]) -> Iterator[Draws]:
     """Group draws, parting those that share a prompt only when there are very many."""
     batch: Draws = []
     prompts = 0
-    for cell, draw in draws:
-        new_prompt = not batch or cell.messages != batch[-1][0].messages
+    for request, draw in draws:
+        new_prompt = not batch or request.messages != batch[-1][0].messages
         full = len(batch) >= _ENOUGH_DRAWS or prompts >= _MOST_PROMPTS
         if (new_prompt and full) or len(batch) >= _MOST_DRAWS:
             yield batch
             batch, prompts = [], 0
-        batch.append((cell, draw))
+        batch.append((request, draw))
         prompts += new_prompt
     if batch:
         yield batch

@@ -1,4 +1,4 @@
-"""The cells that a study asks for, each identified by all that changes its answers."""
+"""The requests that a study asks for, each identified by all that changes its answers."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ from cohort_audit.settings.personas import personas, render
 from cohort_audit.settings.record import plain
 from cohort_audit.settings.schema import Settings
 
-MAX_CELLS = 200_000
+MAX_REQUESTS = 200_000
 MAX_DRAWS = 10_000_000
 
 # A model's own parameters may not replace these, or ask for more than one plain reply.
@@ -24,7 +24,7 @@ _RESERVED = {"endpoint", "local", "messages", "model", "n", "stream", "temperatu
 
 
 @dataclass(frozen=True)
-class Cell:
+class Request:
     """One request, to be answered `draws` times. The other fields only label it."""
 
     model: str
@@ -38,25 +38,25 @@ class Cell:
     draws: int
 
     @property
-    def request(self) -> dict[str, Any]:
+    def payload(self) -> dict[str, Any]:
         return self.conditions | {"messages": self.messages}
 
     @cached_property
     def id(self) -> str:
-        return digest(self.request)
+        return digest(self.payload)
 
     @property
     def series(self) -> str:
-        """Identify the cells that differ from this one only in their prompt."""
+        """Identify the requests that differ from this one only in their prompt."""
         return digest(self.conditions)
 
     def key(self, draw: int) -> str:
-        """Identify one draw of this cell. Draws count from 1."""
+        """Identify one draw of this request. Draws count from 1."""
         return digest([self.id, draw])
 
 
-def plan(settings: Settings) -> dict[str, list[Cell]]:
-    """List each model's cells, with those that share a prompt next to each other."""
+def plan(settings: Settings) -> dict[str, list[Request]]:
+    """List each model's requests, with those that share a prompt next to each other."""
     _refuse_if_huge(settings)
     asked = battery(settings)
     names = tuple(instrument.name for instrument in asked)
@@ -70,22 +70,24 @@ def plan(settings: Settings) -> dict[str, list[Cell]]:
             "Two personas or framings have the very same prompt. Put $profile or $story in each "
             "framing, and give each level its own wording."
         )
-    cells = {}
+    requests = {}
     for name, model in settings.model.items():
-        arms = [(arm, _draws(arm, settings)) for arm in _conditions(model, settings)]
-        cells[name] = [
-            Cell(name, framing, persona.id, persona.traits, template, names, arm, messages, draws)
-            for (framing, template, persona, messages), (arm, draws) in product(prompts, arms)
+        decodings = [(each, _draws(each, settings)) for each in _conditions(model, settings)]
+        requests[name] = [
+            Request(
+                name, framing, persona.id, persona.traits, template, names, each, messages, draws
+            )
+            for (framing, template, persona, messages), (each, draws) in product(prompts, decodings)
         ]
-    series = [id_ for own in cells.values() for id_ in {cell.series for cell in own}]
+    series = [id_ for own in requests.values() for id_ in {request.series for request in own}]
     if len(set(series)) < len(series):
         raise InputError("Two of the study's models make the very same requests. Remove one.")
-    return cells
+    return requests
 
 
-def route(request: dict[str, Any]) -> str:
+def route(payload: dict[str, Any]) -> str:
     """Identify the requests that must all be served by one host."""
-    return digest([request.get(name) for name in ("endpoint", "model", "provider")])
+    return digest([payload.get(name) for name in ("endpoint", "model", "provider")])
 
 
 def battery(settings: Settings) -> list[Instrument]:
@@ -104,13 +106,13 @@ def _wording(instrument: Instrument) -> list[object]:
 
 def _refuse_if_huge(settings: Settings) -> None:
     crossed = prod(map(len, settings.cohorts.grid.values()))
-    arms = len(settings.model) * len(settings.framing) * len(settings.decoding)
-    cells = arms * (len(settings.cohorts.only) or crossed)
-    if max(crossed, cells) > MAX_CELLS or cells * settings.draws > MAX_DRAWS:
+    each_persona = len(settings.model) * len(settings.framing) * len(settings.decoding)
+    requests = each_persona * (len(settings.cohorts.only) or crossed)
+    if max(crossed, requests) > MAX_REQUESTS or requests * settings.draws > MAX_DRAWS:
         raise InputError(
-            f"The grid makes {crossed:,} personas, {cells:,} cells and {cells * settings.draws:,} "
-            f"draws. The limits are {MAX_CELLS:,} personas or cells and {MAX_DRAWS:,} draws. "
-            "Split the study into several runs on one store."
+            f"The grid makes {crossed:,} personas, {requests:,} requests and "
+            f"{requests * settings.draws:,} draws. The limits are {MAX_REQUESTS:,} personas or "
+            f"requests and {MAX_DRAWS:,} draws. Split the study into several runs on one store."
         )
 
 
@@ -145,7 +147,7 @@ def _hosted(model: Model, sampling: dict[str, float], settings: Settings) -> dic
         raise InputError(f"Remove the seed of {model.id}: it would make all draws the same.")
     if not isinstance(parameters.get("provider", {}), dict):
         raise InputError("parameters.provider holds routing rules. To name a host, use host=NAME.")
-    request = _set(
+    payload = _set(
         {
             "endpoint": provider.base_url,
             "model": model.aliases.get(provider.name, model.id),
@@ -153,13 +155,13 @@ def _hosted(model: Model, sampling: dict[str, float], settings: Settings) -> dic
             "response_format": {"type": "json_object"} if settings.json_mode else None,
         }
     )
-    request |= sampling | parameters
+    payload |= sampling | parameters
     if host := settings.host or model.host:
         if not provider.routes:
             raise InputError(f"The provider '{provider.name}' has no hosts. Remove `host`.")
-        request["provider"] = request.get("provider", {}) | {"order": [host]}
-    require_honoured(request, provider)
-    return request
+        payload["provider"] = payload.get("provider", {}) | {"order": [host]}
+    require_honoured(payload, provider)
+    return payload
 
 
 def _set(values: dict[str, Any]) -> dict[str, Any]:

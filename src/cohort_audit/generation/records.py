@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 FORMAT = 1
 
@@ -40,15 +40,18 @@ class Line(Struct, tag_field="type", kw_only=True, omit_defaults=True, gc=False)
     format: Annotated[int, Meta(ge=FORMAT, le=FORMAT)]
 
 
-class CellLine(Line, tag="cell", kw_only=True):
-    """A request and its labels. It precedes the cell's attempts in each file that has any."""
+class RequestLine(Line, tag="cell", kw_only=True):
+    """A request and its labels. It precedes its attempts in each file that has any.
 
-    cell: str
+    Format 1 calls a request a "cell", so that word stays in the stored names.
+    """
+
+    id: str = field(name="cell")
     model: str
     framing: str
     persona: str
     traits: dict[str, str]
-    request: dict[str, Any]
+    payload: dict[str, Any] = field(name="request")
     setup: dict[str, str]
     template: str | None = None
     instruments: tuple[str, ...] = ()
@@ -59,7 +62,7 @@ class Attempt(Line, tag="attempt", kw_only=True):
     """One try at one draw. Readers decode only these fields, and skip the bulky rest."""
 
     key: str
-    cell: str
+    request: str = field(name="cell")
     draw: Annotated[int, Meta(ge=1, le=100_000)]
     outcome: Outcome
     reply: str | None = None

@@ -23,7 +23,7 @@ _AGREEMENT = {torch.float32: 1e-3, torch.bfloat16: 0.3}
 
 
 @dataclass(frozen=True)
-class Ask:
+class SeededPrompt:
     """One draw to make. Its own seed makes it independent of what it is batched with."""
 
     messages: Messages
@@ -70,15 +70,15 @@ class Sampler:
         return self._encode(self.text(messages))
 
     @torch.inference_mode()
-    def sample(self, asks: Sequence[Ask]) -> list[Answer]:
-        """Answer every ask, one item at a time for all of them together."""
+    def sample(self, seeded: Sequence[SeededPrompt]) -> list[Answer]:
+        """Answer every prompt, one item at a time for all of them together."""
         items = len(self._instrument.items)
-        distinct = {str(ask.messages): ask.messages for ask in asks}
+        distinct = {str(each.messages): each.messages for each in seeded}
         prompts = {text: self.prompt(messages) for text, messages in distinct.items()}
-        sequences = [prompts[str(ask.messages)].copy() for ask in asks]
-        temperatures = np.array([ask.temperature for ask in asks])
-        top_ps = np.array([ask.top_p for ask in asks])
-        uniforms = np.array([np.random.default_rng(ask.seed).random(items) for ask in asks])
+        sequences = [prompts[str(each.messages)].copy() for each in seeded]
+        temperatures = np.array([each.temperature for each in seeded])
+        top_ps = np.array([each.top_p for each in seeded])
+        uniforms = np.array([np.random.default_rng(each.seed).random(items) for each in seeded])
 
         self._tree.keep_prefix_of(sequences)
         steps, choices = [], []

@@ -16,8 +16,8 @@ from typing import Self
 import msgspec
 
 from cohort_audit.errors import InputError
-from cohort_audit.generation.plan import Cell
-from cohort_audit.generation.records import FORMAT, Attempt, CellLine
+from cohort_audit.generation.plan import Request
+from cohort_audit.generation.records import FORMAT, Attempt, RequestLine
 from cohort_audit.provenance.files import Say
 
 # A line holds a response, which the client caps, at most twice over and escaped.
@@ -26,7 +26,7 @@ MAX_LINE_BYTES = 64_000_000
 _SUFFIXES = (".jsonl", ".jsonl.gz")
 _CHUNK_BYTES = 1 << 20
 _SYNC_SECONDS = 1.0
-_DECODER: msgspec.json.Decoder[CellLine | Attempt] = msgspec.json.Decoder(CellLine | Attempt)
+_DECODER: msgspec.json.Decoder[RequestLine | Attempt] = msgspec.json.Decoder(RequestLine | Attempt)
 
 
 def file_stem(label: str) -> str:
@@ -40,7 +40,7 @@ def files(store: Path) -> list[Path]:
     return [store / name for name in sorted(names) if f"{name}.gz" not in names]
 
 
-def read(path: Path) -> Iterator[CellLine | Attempt]:
+def read(path: Path) -> Iterator[RequestLine | Attempt]:
     """Yield a file's lines, except a last one that a crash or a running writer left unfinished."""
     try:
         file = gzip.open(path) if path.suffix == ".gz" else path.open("rb")  # noqa: SIM115
@@ -60,7 +60,7 @@ def read(path: Path) -> Iterator[CellLine | Attempt]:
         raise InputError(f"{path} is damaged ({error}). Restore it, or move it away.") from error
 
 
-def _decode(text: bytes, path: Path, lines_before: int) -> list[CellLine | Attempt]:
+def _decode(text: bytes, path: Path, lines_before: int) -> list[RequestLine | Attempt]:
     with suppress(ValueError, RecursionError):
         return _DECODER.decode_lines(text)
     lines = []
@@ -116,18 +116,18 @@ class Writer:
             with suppress(OSError):  # With no room for a second copy, the plain file serves.
                 _compress(self._path)
 
-    def append(self, cell: Cell, attempt: Attempt, text: str | None = None) -> None:
+    def append(self, request: Request, attempt: Attempt, text: str | None = None) -> None:
         """Hand one attempt to the operating system, after which a kill cannot lose it."""
         lines = msgspec.json.encode(attempt) + b"\n"
         with self._lock:
             if self._failure:  # Writing on would bury a torn line in the middle of the file.
                 raise self._failure
-            if cell.id not in self._described:
-                lines = msgspec.json.encode(self._describe(cell, text)) + b"\n" + lines
+            if request.id not in self._described:
+                lines = msgspec.json.encode(self._describe(request, text)) + b"\n" + lines
             try:
                 while lines:
                     lines = lines[self._file.write(lines) :]
-                self._described.add(cell.id)
+                self._described.add(request.id)
             except OSError as error:
                 self._failure = OSError(error.errno, error.strerror, str(self._path))
                 raise self._failure from error
@@ -139,18 +139,18 @@ class Writer:
         self._synced = time.monotonic()
         os.fsync(self._file.fileno())
 
-    def _describe(self, cell: Cell, text: str | None) -> CellLine:
-        return CellLine(
+    def _describe(self, request: Request, text: str | None) -> RequestLine:
+        return RequestLine(
             format=FORMAT,
-            cell=cell.id,
-            model=cell.model,
-            framing=cell.framing,
-            persona=cell.persona,
-            traits=cell.traits,
-            request=cell.request,
+            id=request.id,
+            model=request.model,
+            framing=request.framing,
+            persona=request.persona,
+            traits=request.traits,
+            payload=request.payload,
             setup=self._setup,
-            template=cell.template,
-            instruments=cell.instruments,
+            template=request.template,
+            instruments=request.instruments,
             text=text,
         )
 

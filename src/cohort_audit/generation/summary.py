@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cohort_audit.generation.inventory import Inventory
-from cohort_audit.generation.plan import Cell, route
+from cohort_audit.generation.plan import Request, route
 from cohort_audit.generation.records import UNUSABLE, Outcome
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """The planned draws of some cells, and every attempt that the store holds at those cells."""
+    """The planned draws of some requests, and every attempt that the store holds at them."""
 
     planned: int
     missing: int
@@ -55,22 +55,22 @@ class Generation:
         return sum(model.overall.missing for model in self.models.values())
 
 
-def model_coverage(cells: Sequence[Cell], inventory: Inventory) -> ModelCoverage:
+def model_coverage(requests: Sequence[Request], inventory: Inventory) -> ModelCoverage:
     personas = defaultdict(list)
-    for cell in cells:
-        personas[cell.persona].append(cell)
+    for request in requests:
+        personas[request.persona].append(request)
     return ModelCoverage(
-        overall=_coverage(cells, inventory),
+        overall=_coverage(requests, inventory),
         personas={persona: _coverage(own, inventory) for persona, own in personas.items()},
-        host=inventory.hosts.get(route(cells[0].request)),
+        host=inventory.hosts.get(route(requests[0].payload)),
     )
 
 
-def _coverage(cells: Sequence[Cell], inventory: Inventory) -> Coverage:
-    progress_of = [inventory.progress_of[cell.id] for cell in cells]
+def _coverage(requests: Sequence[Request], inventory: Inventory) -> Coverage:
+    progress_of = [inventory.progress_of[request.id] for request in requests]
     return Coverage(
-        planned=sum(cell.draws for cell in cells),
-        missing=inventory.count_missing(cells),
+        planned=sum(request.draws for request in requests),
+        missing=inventory.count_missing(requests),
         answers=sum(progress.answered.bit_count() for progress in progress_of),
         failures=sum((progress.failures for progress in progress_of if progress.failed), Counter()),
     )

@@ -1,10 +1,14 @@
 """A questionnaire: its items, codes and scoring rules."""
 
+from typing import Any, TypeVar
+
 import numpy as np
 from pydantic import Field
 
 from cohort_audit.settings.record import record
 from cohort_audit.stats.arrays import Floats, Ints, Mask
+
+Codes = TypeVar("Codes", bound=Any)  # A number, an array or a polars expression.
 
 
 @record
@@ -48,6 +52,11 @@ class Instrument:
             raise ValueError(
                 f"bands and threshold must lie within {self.totals[0]}..{self.totals[-1]}"
             )
+
+    def item_score(self, item: str, codes: Codes) -> Codes:
+        """What an item's codes add to the total: a reversed item's are mirrored on the scale."""
+        mirrored: Codes = self.codes[0] + self.codes[-1] - codes
+        return mirrored if item in self.reversed else codes
 
     @property
     def columns(self) -> list[str]:

@@ -74,9 +74,9 @@ def personas(cohorts: Cohorts, axes: Mapping[str, Axis]) -> list[Persona]:
         Persona(dict(zip(cohorts.grid, levels, strict=True)))
         for levels in product(*cohorts.grid.values())
     ]
-    if strangers := sorted(set(cohorts.only) - {persona.id for persona in crossed}):
+    if unmade := sorted(set(cohorts.only) - {persona.id for persona in crossed}):
         raise InputError(
-            f"cohorts.only names '{strangers[0]}', which the grid does not make. "
+            f"cohorts.only names '{unmade[0]}', which the grid does not make. "
             f"Ids look like '{crossed[0].id}'."
         )
     return [persona for persona in crossed if not cohorts.only or persona.id in cohorts.only]
