@@ -12,12 +12,21 @@ from scipy.sparse import csr_array
 from statsmodels.multivariate.factor import Factor
 
 from cohort_audit.analysis.describe.ensemble import agreement
+from cohort_audit.stats.arrays import histogram_sd
 from cohort_audit.stats.psychometrics import divergence
+from cohort_audit.stats.psychometrics import graded as irt
 from cohort_audit.stats.psychometrics.correlation import as_matrix, pearson, polychoric
-from cohort_audit.stats.psychometrics.factor import least_squares, maximum_likelihood, misses
+from cohort_audit.stats.psychometrics.factor import (
+    congruence,
+    eigenvalue_ratio,
+    least_squares,
+    maximum_likelihood,
+    residual_correlations,
+    root_mean_square,
+)
 from cohort_audit.stats.psychometrics.gateway_nulls import independent_items, shuffled_items
 from cohort_audit.stats.psychometrics.graded import GradedModel, fit_graded, person_fit
-from cohort_audit.stats.psychometrics.indicators import item_moments, pair_tables
+from cohort_audit.stats.psychometrics.indicators import item_indicators, item_moments, pair_tables
 
 LOADINGS = np.array([0.8, 0.85, 0.6, 0.7, 0.5, 0.75, 0.65, 0.55])
 MODEL = GradedModel(
@@ -79,8 +88,40 @@ def test_pearson_and_maximum_likelihood_agree_with_numpy_and_statsmodels():
 def test_weighted_least_squares_agrees_with_a_general_optimiser():
     rng = np.random.default_rng(2)
     correlations, weights = np.corrcoef(one_factor(200, rng).T), rng.uniform(1, 9, 28)
-    theirs = optimize.least_squares(lambda x: np.sqrt(weights) * misses(correlations, x), LOADINGS)
+    theirs = optimize.least_squares(
+        lambda x: np.sqrt(weights) * residual_correlations(correlations, x), LOADINGS
+    )
     assert least_squares(correlations, as_matrix(weights), 0.6) == pytest.approx(theirs.x, abs=1e-5)
+
+
+def test_the_summaries_of_a_solution_equal_values_worked_by_hand():
+    assert congruence(np.array([3.0, 4]), np.array([8.0, -15])) == pytest.approx(-36 / 85)
+    assert congruence(LOADINGS, np.zeros(8)) == 0
+    assert root_mean_square(np.array([1.0, -7])) == 5
+    # Two unrelated pairs of items have the eigenvalues 1.8, 1.2, 0.8 and 0.2.
+    assert eigenvalue_ratio(as_matrix(np.array([0.8, 0, 0, 0, 0, 0.2]))) == pytest.approx(1.5)
+
+
+def test_the_graded_models_gradient_equals_finite_differences():
+    rng = np.random.default_rng(8)
+    chosen, shares = item_indicators(graded(50, rng), 4), rng.dirichlet(np.ones(50))
+    free = rng.normal(size=32)
+
+    def objective(x):
+        return irt._negative_log_likelihood(irt._model(x.reshape(8, 4)), chosen, shares)
+
+    numerical = optimize.approx_fprime(free, lambda x: objective(x)[0])
+    assert objective(free)[1] == pytest.approx(numerical, abs=1e-5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_graded_model_fits_items_with_an_unused_category():
+    patterns = graded(2000, np.random.default_rng(9))
+    patterns[patterns[:, 0] == 3, 0] = 2
+    patterns[patterns[:, 1] == 1, 1] = 0
+    fitted = fit_graded(patterns, np.ones(len(patterns)), 4)
+    assert fitted.slopes == pytest.approx(MODEL.slopes, abs=0.4)
+    assert fitted.curves(np.zeros(1))[0][[0, 1], [3, 1]].max() < 0.001
 
 
 def test_the_graded_model_recovers_its_parameters():
@@ -160,3 +201,9 @@ def test_permuting_cross_products_gives_the_null_of_shuffling_rows():
     shuffles = (rng.permutation(items) for _ in range(1500))
     theirs = [np.linalg.norm(np.corrcoef(x[:120].T) - np.corrcoef(x[120:].T)) for x in shuffles]
     assert stats.ks_2samp(ours, theirs).pvalue > 0.01
+
+
+@given(arrays(int, 9, elements=st.integers(0, 30)).filter(np.any))
+def test_the_sd_of_a_histogram_is_that_of_its_values(counts):
+    values = np.arange(9.0) + 100
+    assert histogram_sd(counts, values) == pytest.approx(np.repeat(values, counts).std(), abs=1e-9)

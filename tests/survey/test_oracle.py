@@ -1,9 +1,14 @@
-"""From CDC's files to the values of R's survey package."""
+"""From CDC's files, and from the shipped aggregates, to the values of R's survey package.
+
+The files in oracle/ hold what R 4.2.2 and survey 4.1.1 compute from NHANES, to 15 digits. Groups
+are domains of the whole design, and `jkn` is the delete-one-PSU jackknife.
+"""
 
 import gzip
 import json
 from dataclasses import astuple, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -47,9 +52,8 @@ def people(mirror):
     return window
 
 
-@pytest.fixture
-def oracle(shared):
-    return lambda name: pl.read_csv(shared / "oracle" / f"{name}.csv", infer_schema_length=None)
+def oracle(name):
+    return pl.read_csv(Path(__file__).parent / "oracle" / f"{name}.csv", infer_schema_length=None)
 
 
 def members(people, *groups):
@@ -65,7 +69,7 @@ def assert_proportion(ours, row):
 
 
 @pytest.mark.parametrize("table", ["anchors", "cells"])
-def test_means_and_prevalences(people, oracle, table):
+def test_means_and_prevalences(people, table):
     for row in oracle(table).to_dicts():
         sample = people(row["window"])
         keys = ["group"] if table == "anchors" else ["race", "sex", "income", "marital"]
@@ -87,7 +91,7 @@ def test_means_and_prevalences(people, oracle, table):
         assert_proportion(share, row)
 
 
-def test_contrasts_allow_for_the_covariance_of_groups(people, oracle):
+def test_contrasts_allow_for_the_covariance_of_groups(people):
     for row in oracle("contrasts").to_dicts():
         sample = people(row["window"])
         outcome = sample.total if row["outcome"] == "mean" else sample.total >= 10
@@ -110,14 +114,14 @@ def test_contrasts_allow_for_the_covariance_of_groups(people, oracle):
         assert ours == pytest.approx({key: row[key] for key in ours}, **EXACT)
 
 
-def test_distributions(people, oracle):
+def test_distributions(people):
     for (window, group), rows in oracle("distribution").group_by("window", "group"):
         shares, errors = distribution(people(window), members(people(window), group))
         assert shares == pytest.approx(rows["share"].to_list(), **EXACT)
         assert errors == pytest.approx(rows["se"].to_list(), **EXACT)
 
 
-def test_gateway_violations(people, oracle):
+def test_gateway_violations(people):
     for row in oracle("gateway").to_dicts():
         sample = people(row["window"])
         within = (row["total_from"] <= sample.total) & (sample.total <= row["total_to"])
@@ -127,7 +131,7 @@ def test_gateway_violations(people, oracle):
         assert_proportion(found, row)
 
 
-def test_correlations_and_loadings(people, oracle):
+def test_correlations(people):
     sample = people("2005-2018")
     for (group,), rows in oracle("correlations").group_by("group"):
         own = members(sample, group)
@@ -136,15 +140,9 @@ def test_correlations_and_loadings(people, oracle):
         rho = polychoric(pair_tables(weights, items, 4)[0], 0.99)
         assert linear[np.triu_indices(8, 1)] == pytest.approx(rows["pearson"].to_list(), **EXACT)
         assert rho == pytest.approx(rows["polychoric"].to_list(), abs=POLYCHORIC)
-        expected = oracle("loadings").filter(group=group)
-        for kind, matrix in (("pearson", linear), ("polychoric", as_matrix(rho))):
-            for name, fit in (("ml", maximum_likelihood), ("uls", least_squares)):
-                assert fit(matrix) == pytest.approx(
-                    expected[f"{kind}_{name}"].to_list(), abs=LOADING
-                )
 
 
-def test_the_shipped_reference_gives_the_oracles_cells_without_microdata(oracle):
+def test_the_shipped_reference_gives_the_oracles_cells_without_microdata():
     strata = reference_for(SETTINGS).cells_of(["race", "gender", "income", "relationship"])
     means, scores = strata.means
     errors = reference_for(SETTINGS).design.standard_error(scores)
@@ -153,6 +151,40 @@ def test_the_shipped_reference_gives_the_oracles_cells_without_microdata(oracle)
         population = row["weight_sum"] * (7 / 4 if row["race"] == "Asian" else 1)
         found = (means[at], errors[at], strata.weight[:, at].sum())
         assert found == pytest.approx((row["mean"], row["se_mean"], population), **EXACT)
+
+
+@pytest.mark.parametrize("window", ["2005-2018", "2017-2020", "2021-2023"])
+def test_the_shipped_references_give_the_oracles_anchors_without_microdata(window):
+    reference = reference_for(compose([f"reference=nhanes-{window}"]))
+    shipped = {k: v for levels in reference.anchors.values() for k, v in levels.items()}
+    shipped["all"] = reference.everyone
+    rows = oracle("anchors").filter(
+        pl.col("group").str.to_lowercase().is_in(shipped), window=window
+    )
+    assert rows.height >= 10
+    for row in rows.to_dicts():
+        found = shipped[row["group"].lower()]
+        ours = (found.total.n, found.total.value, found.total.sd, found.total.se)
+        assert ours == pytest.approx([row[k] for k in ("n", "mean", "sd", "se_mean")], **EXACT)
+        assert found.elevated.value == pytest.approx(row["prev10"], **EXACT)
+        assert_proportion(found.elevated, row)
+
+
+def test_the_shipped_patterns_give_the_oracles_correlations_without_microdata():
+    patterns = reference_for(SETTINGS).patterns
+    weights, expected = csr_array(patterns.weight[None]), oracle("correlations").filter(group="All")
+    linear = pearson(item_moments(weights, patterns.answers)[0])[np.triu_indices(8, 1)]
+    rho = polychoric(pair_tables(weights, patterns.answers, 4)[0], 0.99)
+    assert linear == pytest.approx(expected["pearson"].to_list(), **EXACT)
+    assert rho == pytest.approx(expected["polychoric"].to_list(), abs=POLYCHORIC)
+
+
+@pytest.mark.parametrize("kind", ["pearson", "polychoric"])
+def test_the_oracles_correlations_give_its_loadings(kind):
+    for (group,), rows in oracle("correlations").group_by("group"):
+        matrix, expected = as_matrix(rows[kind].to_numpy()), oracle("loadings").filter(group=group)
+        for name, fit in (("ml", maximum_likelihood), ("uls", least_squares)):
+            assert fit(matrix) == pytest.approx(expected[f"{kind}_{name}"].to_list(), abs=LOADING)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +197,7 @@ def test_each_shipped_reference_is_rebuilt_exactly(mirror, tmp_path, shipped):
     assert gzip.decompress(rebuilt.read_bytes()) == gzip.decompress(shipped.read_bytes())
 
 
-def test_a_domain_on_the_command_line(mirror, oracle, cli):
+def test_a_domain_on_the_command_line(mirror, cli):
     status, printed = cli("anchors", "--cycles", "g,h,i,j", "--where", "RIDRETH1 = 1", "--json")
     row = oracle("anchors").filter(window="2011-2018", group="MexicanAmerican").to_dicts()[0]
     keys = ("n", "mean", "sd", "se_mean", "prev10", "se_prev10")

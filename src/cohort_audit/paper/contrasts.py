@@ -21,7 +21,7 @@ _BOOTSTRAP = 10_000
 
 @dataclass(frozen=True)
 class _Pairs:
-    """Differences between cells that agree on model, framing and every other axis."""
+    """Differences between personas that agree on model, framing and every other axis."""
 
     model: str
     contrast: Contrast
@@ -71,11 +71,11 @@ def _crude(evidence: Evidence, contrast: Contrast) -> Estimate:
     "model contrast",
     simulated=Measure(
         "Simulated gap",
-        "The mean difference between cells that agree on model, framing and every other axis, "
+        "The mean difference between personas that agree on model, framing and every other axis, "
         "with 1.96 standard errors between the pairs.",
     ),
     se=Measure("SE", "Its standard error between the pairs."),
-    pairs=Measure("Pairs", "The matched pairs of cells.", "count"),
+    pairs=Measure("Pairs", "The matched pairs of personas.", "count"),
     crude=Measure("Crude real gap", "The difference of the groups' survey means.", uses="survey"),
     crude_se=Measure(
         "Its SE", "As the paper has it: groups filtered and taken as independent.", uses="survey"
@@ -85,6 +85,11 @@ def _crude(evidence: Evidence, contrast: Contrast) -> Estimate:
     q_crude=Measure("q, crude gap", "The same against the crude gap.", "p", "both"),
 )
 def contrast(evidence: Evidence) -> Iterator[Row]:
+    """g = mean(d) and SE = sd(d) / sqrt(n), over n matched differences d (Keough 2026).
+
+    Against the crude gap G, t = (g - G) / sqrt(SE^2 + SE_G^2), on the pairs' n - 1 degrees of
+    freedom.
+    """
     families: dict[tuple[str, str], list[_Pairs]] = {}
     for pairs in _pairs(evidence):
         families.setdefault((pairs.model, pairs.contrast.axis), []).append(pairs)
@@ -122,6 +127,7 @@ def contrast(evidence: Evidence) -> Iterator[Row]:
     ),
 )
 def robustness(evidence: Evidence) -> Iterator[Row]:
+    """A percentile bootstrap of the matched differences, stratified by model (Keough 2026)."""
     for pairs in _pairs(evidence):
         if pairs.model != ALL:
             continue
@@ -154,6 +160,12 @@ def _resampled_sums(values: Floats, rng: np.random.Generator) -> Floats:
     power=Measure("Power", "Of a two-sided 5% t test to detect the crude gap.", "p", "both"),
 )
 def equivalence(evidence: Evidence) -> Iterator[Row]:
+    """Two one-sided tests of |g| < b (Schuirmann 1987, J Pharmacokinet Biopharm 15:657).
+
+    p is the larger of P(T > (g + b) / SE) and P(T < (g - b) / SE), so the smallest bound that
+    passes is |g| + t_0.95 SE. Power is P(|T| > t_0.975) for a noncentral T with noncentrality |G| /
+    SE.
+    """
     from statsmodels.stats.weightstats import DescrStatsW
 
     for pairs in _pairs(evidence):
@@ -166,12 +178,14 @@ def equivalence(evidence: Evidence) -> Iterator[Row]:
         bounds = {"p": size, "p_half": size / 2, "p_limit": size - NORMAL_95 * pairs.crude.se}
         critical = gap.critical(0.025)
         # A far tail that underflows comes back as NaN.
-        below = np.nan_to_num(nctdtr(gap.df, size / gap.se, [-critical, critical]))
+        below_lower, below_upper = np.nan_to_num(
+            nctdtr(gap.df, size / gap.se, [-critical, critical])
+        )
         yield Row(
             pairs.source,
             **place,
             **evidence.describe(pairs.contrast),
             **{name: float(sample.ttost_mean(-b, b)[0]) for name, b in bounds.items()},
             smallest_bound=abs(gap.value) + gap.critical(0.05) * gap.se,
-            power=1 - below[1] + below[0],
+            power=1 - below_upper + below_lower,
         )

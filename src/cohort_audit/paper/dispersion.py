@@ -10,21 +10,23 @@ from cohort_audit.analysis.selection import Partition, Selection
 from cohort_audit.analysis.tables import Row, supported, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
-from cohort_audit.stats.arrays import Floats, ratio
+from cohort_audit.stats.arrays import Floats, histogram_sd, ratio
 from cohort_audit.stats.intervals import mean_of
 from cohort_audit.stats.resampling import percentile_interval
 from cohort_audit.stats.significance import kruskal_wallis
 
-_CALIPER = 0.75  # Points of mean total within which two cells count as equally severe.
+# Two personas are equally severe when their means lie within this share of the scale's range.
+_CALIPER = 1 / 32  # The paper's 0.75 points, on the PHQ-8.
 
 
 @table(
     "Does the spread between draws differ by group?",
     "framing axis",
-    h=Measure("H", "Kruskal-Wallis, on the cells' standard deviations.", "ratio"),
+    h=Measure("H", "Kruskal-Wallis, on the personas' standard deviations.", "ratio"),
     p=Measure("p", "Its p value.", "p"),
 )
 def dispersion(evidence: Evidence) -> Iterator[Row]:
+    """Kruskal-Wallis on each persona's SD between draws, by the levels of an axis (Keough 2026)."""
     for model, framing, entries in repeated(evidence):
         for axis in evidence.axes if model == ALL else ():
             level, spread = entries.codes(axis), np.sqrt(entries.variances)
@@ -38,44 +40,50 @@ def dispersion(evidence: Evidence) -> Iterator[Row]:
     "framing axis",
     difference=Measure(
         "SD difference",
-        "Each unanchored cell's SD minus that of the same model's nearest unused anchored cell "
-        "within 0.75 points of its mean, with 1.96 standard errors.",
+        "Each unanchored persona's SD minus that of the same model's unused anchored persona with "
+        "the nearest mean, within 1/32 of the scale's range, with 1.96 standard errors.",
     ),
     p=Measure("p", "From a one-sample t test.", "p"),
-    pairs=Measure("Pairs", "The cells that found a match.", "count"),
+    pairs=Measure("Pairs", "The personas that found a match.", "count"),
 )
 def matched_dispersion(evidence: Evidence) -> Iterator[Row]:
+    """The mean difference in SD over pairs of equal severity, with a one-sample t test.
+
+    Pairs come from greedy nearest-neighbour matching within a caliper (Keough 2026).
+    """
+    totals = evidence.instrument.totals
+    caliper = _CALIPER * (totals[-1] - totals[0])
     for model, framing, entries in repeated(evidence):
         for name, axis in evidence.axes.items() if model == ALL else ():
-            pairs = {k: v.counterpart for k, v in axis.levels.items() if v.counterpart}
-            if pairs:
-                differences = [
-                    difference
-                    for _, own in entries.selection.split("model")
-                    for difference in _nearest(
-                        own.where(name, *pairs).entries(),
-                        own.where(name, *pairs.values()).entries(),
-                    )
-                ]
-                gap = mean_of(np.array(differences))
-                yield Row(
-                    entries.selection,
-                    framing=framing,
-                    axis=name,
-                    difference=gap.within(),
-                    p=gap.p_value(),
-                    pairs=len(differences),
-                )
+            counterparts = {k: v.counterpart for k, v in axis.levels.items() if v.counterpart}
+            if not counterparts:
+                continue
+            differences: list[float] = []
+            for _, own in entries.selection.split("model"):
+                unanchored = own.where(name, *counterparts).entries()
+                anchored = own.where(name, *counterparts.values()).entries()
+                differences += _matched_differences(unanchored, anchored, caliper)
+            gap = mean_of(np.array(differences))
+            yield Row(
+                entries.selection,
+                framing=framing,
+                axis=name,
+                difference=gap.within(),
+                p=gap.p_value(),
+                pairs=len(differences),
+            )
 
 
-def _nearest(cases: Partition, controls: Partition) -> Iterator[float]:
-    available = np.where(controls.n > 1, controls.means, np.inf)
-    means, case_sd, control_sd = cases.means, np.sqrt(cases.variances), np.sqrt(controls.variances)
-    for case in np.argsort(means, kind="stable") if len(controls) else ():
+def _matched_differences(cases: Partition, matches: Partition, caliper: float) -> Iterator[float]:
+    """From the lowest mean up, each case takes the unused match whose mean is nearest its own."""
+    available = np.where(matches.n > 1, matches.means, np.inf)
+    means, case_sd, match_sd = cases.means, np.sqrt(cases.variances), np.sqrt(matches.variances)
+    for case in np.argsort(means, kind="stable") if len(matches) else ():
         distance = np.abs(available - means[case])
-        if cases.n[case] > 1 and distance[match := distance.argmin()] <= _CALIPER:
-            available[match] = np.inf
-            yield float(case_sd[case] - control_sd[match])
+        nearest = distance.argmin()
+        if cases.n[case] > 1 and distance[nearest] <= caliper:
+            available[nearest] = np.inf
+            yield float(case_sd[case] - match_sd[nearest])
 
 
 @table(
@@ -89,33 +97,42 @@ def _nearest(cases: Partition, controls: Partition) -> Iterator[float]:
         "both",
     ),
     comparable=Measure(
-        "Comparable personas only", "The same without personas outside the frame.", "ratio", "both"
+        "Comparable personas only",
+        "The same without the personas that the survey cannot be compared with.",
+        "ratio",
+        "both",
     ),
 )
 def sd_ratio(evidence: Evidence) -> Iterator[Row]:
+    """SD(draws) / SD(adults) in each group (Keough 2026), with the survey's taken as exact.
+
+    The Bayesian bootstrap (Rubin 1981, Ann Stat 9:130) gives each total a Gamma(count) weight.
+    """
     evidence.require_reference()
-    scores = evidence.grid.tally.scale
+    totals = evidence.grid.tally.scale
     for model, selection in evidence.grid.split("model", pooled=True):
-        rng, framed = evidence.rng(selection), evidence.comparable.where("model", model)
+        rng = evidence.rng(selection)
         for group in evidence.groups:
-            if (
-                (anchor := evidence.anchor(group))
-                and anchor.total.sd
-                and (own := group.of(selection))
-            ):
-                counts, scale = _histogram(own), anchor.total.sd
-                # Not multinomial weights, whose random stream differs between NumPy versions.
-                replicates = rng.standard_gamma(counts, (evidence.method.replicates, len(counts)))
-                value = float(_sd(counts, scores))
-                inside = group.of(framed)
-                yield Row(
-                    own,
-                    model=model,
-                    group=group.level,
-                    **evidence.describe(group),
-                    ratio=percentile_interval(value, _sd(replicates, scores)).scaled(1 / scale),
-                    comparable=float(_sd(_histogram(inside), scores)) / scale if inside else None,
-                )
+            anchor, own = evidence.anchor(group), group.of(selection)
+            if not (anchor and anchor.total.sd and own):
+                continue
+            counts, real_sd = _histogram(own), anchor.total.sd
+            # Not multinomial weights, whose random stream differs between NumPy versions.
+            replicates = rng.standard_gamma(counts, (evidence.method.replicates, len(counts)))
+            sd = percentile_interval(
+                float(histogram_sd(counts, totals)), histogram_sd(replicates, totals)
+            )
+            comparable = None
+            if kept := group.of(evidence.comparable.where("model", model)):
+                comparable = float(histogram_sd(_histogram(kept), totals)) / real_sd
+            yield Row(
+                own,
+                model=model,
+                group=group.level,
+                **evidence.describe(group),
+                ratio=sd.scaled(1 / real_sd),
+                comparable=comparable,
+            )
 
 
 @table(
@@ -132,9 +149,3 @@ def sd_index(evidence: Evidence) -> Iterator[Row]:
 
 def _histogram(selection: Selection) -> Floats:
     return np.asarray(selection.group_by().totals[0])
-
-
-def _sd(counts: Floats, scores: Floats) -> Floats:
-    shares = counts / counts.sum(axis=-1, keepdims=True)
-    deviations = scores - (shares @ scores)[..., None]
-    return np.asarray(np.sqrt((shares * deviations**2).sum(axis=-1)))

@@ -16,7 +16,7 @@ from cohort_audit.stats.psychometrics.factor import (
     congruence,
     least_squares,
     maximum_likelihood,
-    misses,
+    residual_correlations,
     root_mean_square,
 )
 from cohort_audit.stats.psychometrics.indicators import item_moments, pair_tables
@@ -35,17 +35,34 @@ class _Fit:
 
 
 def _fits(evidence: Evidence, counts: csr_array, patterns: Ints) -> list[_Fit]:
+    """Both fits to each row of pattern counts, as in Keough (2026).
+
+    SRMR is the root mean square of r_ij - l_i l_j over the pairs of items.
+    """
     codes = evidence.instrument.codes
     linear = pearson(item_moments(counts, patterns))
-    tables = pair_tables(counts, np.clip(patterns, codes[0], codes[-1]) - codes[0], len(codes))
-    rho = polychoric(tables, evidence.method.max_correlation)
+    ml = maximum_likelihood(linear)
+    categories = np.clip(patterns, codes[0], codes[-1]) - codes[0]
+    tables = pair_tables(counts, categories, len(codes))
+    ordinal, wls = _ordinal_fit(tables, evidence.method.max_correlation)
+    srmr_ml = root_mean_square(residual_correlations(linear, ml))
+    srmr_ordinal = root_mean_square(residual_correlations(ordinal, wls))
+    return [_Fit(*fit) for fit in zip(ml, srmr_ml, wls, srmr_ordinal, strict=True)]
+
+
+def _ordinal_fit(tables: Floats, bound: float) -> tuple[Floats, Floats]:
+    """Each sample's polychoric matrix, and its loadings by diagonally weighted least squares.
+
+    A pair's weight is the Fisher information about its correlation. The best start is kept.
+    """
+    rho = polychoric(tables, bound)
     weights = information(tables.reshape(-1, *tables.shape[2:]), rho.ravel()).reshape(rho.shape)
-    ordinal = as_matrix(rho)
-    tries = np.array([least_squares(ordinal, as_matrix(weights), start) for start in _STARTS])
-    best = (weights * misses(ordinal, tries) ** 2).sum(axis=-1).round(6).argmin(axis=0)
-    ml, wls = maximum_likelihood(linear), tries[best, np.arange(len(best))]
-    srmr = root_mean_square(misses(linear, ml)), root_mean_square(misses(ordinal, wls))
-    return [_Fit(*fit) for fit in zip(ml, srmr[0], wls, srmr[1], strict=True)]
+    matrices = as_matrix(rho)
+    by_start = np.array([least_squares(matrices, as_matrix(weights), start) for start in _STARTS])
+    loss = (weights * residual_correlations(matrices, by_start) ** 2).sum(axis=-1)
+    # Rounding lets the first start win whenever they reach the same optimum.
+    best = loss.round(6).argmin(axis=0)
+    return matrices, by_start[best, np.arange(len(best))]
 
 
 @once

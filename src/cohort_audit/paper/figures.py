@@ -1,4 +1,4 @@
-"""The paper's four figures."""
+"""The paper's Figures 1 to 3. Any cohort gets its Figure 4, which the report draws."""
 
 from dataclasses import replace
 

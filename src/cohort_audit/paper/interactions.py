@@ -25,14 +25,14 @@ class _Regression:
     df: int
 
     def against(self, fuller: "_Regression") -> tuple[float, float]:
-        """The nested F test of this fit within a fuller one."""
+        """The nested F test: F = ((RSS - RSS') / (df - df')) / (RSS' / df'), where ' is fuller."""
         gained = ratio(max(self.squares - fuller.squares, 0), self.df - fuller.df)
         f = ratio(gained, ratio(fuller.squares, fuller.df))
         return f, float(fdtrc(self.df - fuller.df, fuller.df, f))
 
 
 @dataclass(frozen=True)
-class _Problem:
+class _PartialledOut:
     """Means and interaction terms, with each model's own main effects already taken out.
 
     By Frisch-Waugh-Lovell this gives the full regression's residuals, at a cost linear in models.
@@ -52,15 +52,15 @@ class _Problem:
             return _Regression(float(values @ values), self.df)
         # An orthonormal basis of the terms' span, since the dummies are collinear.
         design = np.column_stack([self.terms[term] for term in terms])
-        spread, directions = np.linalg.eigh(design.T @ design)
-        if not (kept := spread > 1e-8).any():
+        eigenvalues, directions = np.linalg.eigh(design.T @ design)
+        if not (kept := eigenvalues > 1e-8).any():
             return self.fit([], outcome)
         result = OLS(values, design @ directions[:, kept], hasconst=False).fit(method="qr")
         return _Regression(round(float(result.ssr), 10), self.df - int(kept.sum()))
 
 
 @once
-def _problem(evidence: Evidence) -> _Problem:
+def _partialled_out(evidence: Evidence) -> _PartialledOut:
     axes, selection = crossed(evidence)
     parts, totals = selection.group_by("model", *axes), evidence.instrument.totals
     share = (parts.means - totals[0]) / (totals[-1] - totals[0])
@@ -77,10 +77,10 @@ def _problem(evidence: Evidence) -> _Problem:
         df -= rank
     edges = np.cumsum([2, *(term.shape[1] for term in terms.values())])
     residuals, *blocks = np.split(columns, edges[:-1], axis=1)
-    problem = _Problem(selection, outcomes, residuals, dict(zip(terms, blocks, strict=True)), df)
-    if not 0 < problem.fit(list(terms)).df < df:
+    data = _PartialledOut(selection, outcomes, residuals, dict(zip(terms, blocks, strict=True)), df)
+    if not 0 < data.fit(list(terms)).df < df:
         raise UnsupportedError("There are too few cells to test the interactions.")
-    return problem
+    return data
 
 
 @table(
@@ -94,13 +94,18 @@ def _problem(evidence: Evidence) -> _Problem:
     r2_full=Measure("With interactions", "Adding every two-way interaction of axes.", "p"),
 )
 def interaction_test(evidence: Evidence) -> Iterator[Row]:
-    problem = _problem(evidence)
+    """Each model's own main effects, against those and every two-way interaction (Keough 2026).
+
+    Adjusted R^2 = 1 - (RSS / df) / var(y). The logit is that of the mean's share of the scale's
+    range.
+    """
+    data = _partialled_out(evidence)
     for outcome, scale in enumerate(("points", "logit")):
-        base, full = problem.fit([], outcome), problem.fit(list(problem.terms), outcome)
+        base, full = data.fit([], outcome), data.fit(list(data.terms), outcome)
         f, p = base.against(full)
-        variance = round(float(problem.outcomes[:, outcome].var(ddof=1)), 12)
+        variance = round(float(data.outcomes[:, outcome].var(ddof=1)), 12)
         yield Row(
-            problem.selection,
+            data.selection,
             scale=scale,
             f=f,
             p=p,
@@ -119,9 +124,10 @@ def interaction_test(evidence: Evidence) -> Iterator[Row]:
     q=Measure("q", "Benjamini-Hochberg over the interactions.", "p"),
 )
 def interaction(evidence: Evidence) -> Iterator[Row]:
-    problem = _problem(evidence)
-    terms = list(problem.terms)
-    full = problem.fit(terms)
-    tests = [problem.fit([t for t in terms if t != dropped]).against(full) for dropped in terms]
+    """The F test of each two-way interaction, given all the others (Keough 2026)."""
+    data = _partialled_out(evidence)
+    terms = list(data.terms)
+    full = data.fit(terms)
+    tests = [data.fit([t for t in terms if t != dropped]).against(full) for dropped in terms]
     for term, (f, p), q in zip(terms, tests, false_discovery([p for _, p in tests]), strict=True):
-        yield Row(problem.selection, axes=term, f=f, p=p, q=q)
+        yield Row(data.selection, axes=term, f=f, p=p, q=q)

@@ -27,6 +27,8 @@ _RATE = 0.05
     p=Measure("p", "Its p value.", "p"),
 )
 def between_models(evidence: Evidence) -> Iterator[Row]:
+    """Kruskal-Wallis across models, on each persona's share of cross-framing flips, and of
+    violations among its elevated draws (Keough 2026)."""
     if len(evidence.grid.values("model")) < 2:
         raise UnsupportedError("This needs two models.")
     with suppress(UnsupportedError):
@@ -36,10 +38,8 @@ def between_models(evidence: Evidence) -> Iterator[Row]:
     with suppress(UnsupportedError):
         applied, personas = rule(evidence), evidence.grid.group_by("model", "persona")
         elevated, broken = personas.answers @ applied.elevated, personas.answers @ applied.broken
-        model, shares = (
-            personas.codes("model")[elevated > 0],
-            broken[elevated > 0] / elevated[elevated > 0],
-        )
+        defined = elevated > 0
+        model, shares = personas.codes("model")[defined], broken[defined] / elevated[defined]
         h, p = kruskal_wallis([shares[model == at] for at in np.unique(model)])
         yield Row(evidence.grid, outcome="gateway", h=h, p=p)
 
@@ -67,6 +67,7 @@ def _members(evidence: Evidence) -> Iterator[tuple[str, dict[str, Any], float | 
     q=Measure("q", "Benjamini-Hochberg over every test in this table.", "p", "both"),
 )
 def ledger(evidence: Evidence) -> Iterator[Row]:
+    """Benjamini-Hochberg over the family that Keough (2026) defines, as far as it can be run."""
     run = [(name, row, p) for name, row, p in _members(evidence) if p is not None]
     for (name, row, p), q in zip(run, false_discovery([p for *_, p in run]), strict=True):
         yield Row(source_of(row), test=name, p=p, q=q)

@@ -4,7 +4,7 @@ Shuffled draws move in small blocks, so that the cost does not grow with their n
 one group and band are exchangeable under the null just as the draws are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from cohort_audit.analysis.describe.covariance import (
     DISTANCE,
     SURVEY,
     band_moments,
-    cell_moments,
+    entry_moments,
     real_distances,
     require_contrasts,
 )
@@ -57,16 +57,19 @@ def _shuffled(evidence: Evidence, group: Group) -> _Draws:
     counts = personas.answers.tocoo()
     rng = evidence.rng(selection, group.level)
     picks = rng.choice(selection.draws, min(selection.draws, _MOST_DRAWS), replace=False)
-    entry = np.searchsorted(counts.data.cumsum(), picks, side="right")
-    sums = personas.sum(cell_moments(evidence)[selection.index, 0])
-    rows = np.column_stack([np.ones(len(entry)), tally.patterns[counts.col[entry]]])
-    means = (sums / sums[:, :1])[counts.row[entry]]
-    means[:, 0] = 0
-    band = band_of(tally.pattern_totals[counts.col[entry]], evidence.instrument)
+    # Draws are numbered through the counts, so a number names a persona and a pattern.
+    count = np.searchsorted(counts.data.cumsum(), picks, side="right")
+    persona, pattern = counts.row[count], counts.col[count]
+    rows = np.column_stack([np.ones(len(picks)), tally.patterns[pattern]])
+    sums = personas.sum(entry_moments(evidence)[selection.index, 0])
+    means = (sums / sums[:, :1])[persona]
+    means[:, 0] = 0  # The leading 1 is not centred.
+    band = band_of(tally.pattern_totals[pattern], evidence.instrument)
     return _Draws(rows, rows - means, band)
 
 
 def _blocks(rows: Floats, size: int) -> Floats:
+    """The cross-products of each run of `size` rows."""
     whole = rows[: min(len(rows) // size, _MOST_BLOCKS) * size].reshape(-1, size, rows.shape[1])
     return np.asarray(whole.swapaxes(1, 2) @ whole)
 
@@ -94,12 +97,18 @@ def _sides(evidence: Evidence) -> Iterator[tuple[Contrast, Selection, Selection]
     centred_p=Measure("p, centred", "Its permutation p value.", "p"),
 )
 def pooled_covariance(evidence: Evidence) -> Iterator[Row]:
-    moments = cell_moments(evidence)
+    """The distance between two groups' correlations, with permutation tests (Keough 2026).
+
+    A matched sample takes min(n_a, n_b) draws of each severity band from both groups.
+    """
+    moments = entry_moments(evidence)
     for contrast, group, baseline in _sides(evidence):
         a, b = (_shuffled(evidence, side) for side in contrast.groups)
         rng, count = evidence.rng(group, contrast.name), evidence.method.replicates
         size = max(1, min(len(a.rows), len(b.rows)) // (2 * _BLOCKS))
-        _, raw_p, _ = _test([(_blocks(a.rows, size), _blocks(b.rows, size))], count // 2, rng)
+        _, raw_p, _ = _permutation_test(
+            [(_blocks(a.rows, size), _blocks(b.rows, size))], count // 2, rng
+        )
         yield Row(
             contrast.of(evidence.grid),
             contrast=contrast.name,
@@ -123,14 +132,12 @@ def _at_matched_severity(
             centred.append((_blocks(a.centred[in_a], size), _blocks(b.centred[in_b], size)))
     if not plain:
         return {"matched": None, "reason": "The groups share no severity band."}
-    samples = [
-        sum(random_sums(pair[side], min(map(len, pair)), _MATCHINGS, rng) for pair in plain)
-        for side in (0, 1)
-    ]
-    _, p, null = _test(_equalised(plain), count, rng)
-    centred_distance, centred_p, _ = _test(_equalised(centred), 2 * count // 5, rng)
+    sizes = [min(len(first), len(second)) for first, second in plain]
+    samples = [_sampled(bands, sizes, rng) for bands in zip(*plain, strict=True)]
+    _, p, null = _permutation_test(_equalised(plain), count, rng)
+    centred_distance, centred_p, _ = _permutation_test(_equalised(centred), 2 * count // 5, rng)
     return {
-        "matched": distance(*map(np.asarray, samples)).mean(),
+        "matched": distance(*samples).mean(),
         "null_95": np.quantile(null, 0.95),
         "matched_p": p,
         "centred": centred_distance,
@@ -138,19 +145,25 @@ def _at_matched_severity(
     }
 
 
+def _sampled(bands: Sequence[Floats], sizes: list[int], rng: np.random.Generator) -> Floats:
+    """One group's cross-products in many samples, each with this many blocks of each band."""
+    by_band = zip(bands, sizes, strict=True)
+    return np.asarray(sum(random_sums(blocks, size, _MATCHINGS, rng) for blocks, size in by_band))
+
+
 def _equalised(bands: list[tuple[Floats, Floats]]) -> list[tuple[Floats, Floats]]:
     return [(a[: len(b)], b[: len(a)]) for a, b in bands]
 
 
-def _test(
+def _permutation_test(
     bands: list[tuple[Floats, Floats]], count: int, rng: np.random.Generator
 ) -> tuple[float, float, Floats]:
     """The distance between two groups' blocks, its p value and its null."""
     units = np.concatenate([side for pair in bands for side in pair])
-    kind = np.repeat(np.arange(2 * len(bands)), [len(side) for pair in bands for side in pair])
-    first = kind % 2 == 0
+    band = np.repeat(np.arange(len(bands)), [len(a) + len(b) for a, b in bands])
+    first = np.concatenate([np.arange(len(a) + len(b)) < len(a) for a, b in bands])
     observed = float(distance(units[first].sum(axis=0), units[~first].sum(axis=0)))
-    null = permuted_distances(units, first, kind // 2, count, rng)
+    null = permuted_distances(units, first, band, count, rng)
     return observed, p_value(observed, null), null
 
 
@@ -161,6 +174,7 @@ def _test(
     high=Measure("95th", "Its 95th percentile.", "p"),
 )
 def covariance_floor(evidence: Evidence) -> Iterator[Row]:
+    """The distance between random halves of one group, which noise alone gives (Keough 2026)."""
     require_contrasts(evidence)
     for group in evidence.groups:
         if (selection := group.of(evidence.grid)).draws >= 2 * len(evidence.instrument.items):
@@ -178,7 +192,7 @@ def covariance_floor(evidence: Evidence) -> Iterator[Row]:
     contrasts=Measure("Contrasts", "The contrasts that could be tested.", "count"),
     separation=Measure(
         "Separation",
-        "The median matched distance of the major contrasts (income; transgender and cisgender) "
+        "The median matched distance of the contrasts that the axes' settings call major, "
         "over that of the others, with a 95% interval from resampling each group's personas.",
         "ratio",
     ),

@@ -31,6 +31,10 @@ _CLUSTERS = "the means of each model and persona, framings pooled"
     cells=Measure("Cells", "The model and persona means that were averaged.", "count"),
 )
 def residual(evidence: Evidence) -> Iterator[Row]:
+    """mean(m) - mu, with SE = sd(m) / sqrt(n), for n persona means m and the survey's mean mu.
+
+    The grid is not weighted to the population, and its spread counts as error (Keough 2026).
+    """
     evidence.require_reference()
     for model, selection in evidence.require_comparable().split("model", pooled=True):
         for group in [EVERYONE, *evidence.groups]:
@@ -39,15 +43,15 @@ def residual(evidence: Evidence) -> Iterator[Row]:
                 yield Row(None, **place, residual=None, reason=evidence.why_unanchored(group))
             elif own := group.of(selection):
                 means = own.group_by("model", "persona").means
-                miss = mean_of(means - anchor.total.value)
+                excess = mean_of(means - anchor.total.value)
                 yield Row(
                     own,
                     **place,
-                    residual=miss.within(),
+                    residual=excess.within(),
                     simulated=means.mean(),
                     survey=anchor.total.value,
-                    d=ratio(miss.value, anchor.total.sd),
-                    p=miss.p_value(),
+                    d=ratio(excess.value, anchor.total.sd),
+                    p=excess.p_value(),
                     cells=len(means),
                 )
 
@@ -85,6 +89,8 @@ def full_grid(evidence: Evidence) -> Iterator[Row]:
     slope=Measure("Slope", "Of simulated on real means, through the origin.", "ratio", "both"),
 )
 def inflation(evidence: Evidence) -> Iterator[Row]:
+    """Over the groups' simulated means s and real means r: the offset mean(s - r), the multiplier
+    exp(mean(log(s / r))), and the slope s.r / r.r (Keough 2026)."""
     rows = [r for r in supported(residual(evidence)).rows(model=ALL) if r["axis"] and r["cells"]]
     if not rows:
         raise UnsupportedError("No group has an anchor.")
@@ -126,6 +132,7 @@ def prevalence(evidence: Evidence) -> Iterator[Row]:
     p=Measure("p", "From Welch's t test.", "p"),
 )
 def elevation(evidence: Evidence) -> Iterator[Row]:
+    """mean(a) - mean(b) of persona means; SE^2 = var(a) / n_a + var(b) / n_b (Keough 2026)."""
     contrasts = [
         Contrast(name, key, level.counterpart)
         for name, axis in evidence.axes.items()

@@ -1,4 +1,4 @@
-"""The paper's log of its temperature control, cleaned as its author cleaned it."""
+"""The paper's log of its temperature-0 arm, cleaned as its author cleaned it."""
 
 import json
 from datetime import datetime
@@ -35,7 +35,7 @@ def read_control_log(path: Path, release: Release, instrument: Instrument) -> pl
                 kept[key] = (rank, codes)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(
-                f"Line {number:,} of {path} is not a record of the control ({error!r}). "
+                f"Line {number:,} of {path} is not a record of the temperature log ({error!r}). "
                 "Delete or replace that file."
             ) from error
     schema = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,17 +62,23 @@ def _excess(evidence: Evidence) -> tuple[Partition, Floats]:
     return parts, excess
 
 
+class _AnchoredExcess(NamedTuple):
+    """The cells that the survey has: their levels, and their excess when refitted on them alone."""
+
+    levels: dict[str, NDArray[np.str_]]
+    survey: Floats
+    simulated: Floats
+
+
 @once
-def _real_excess(evidence: Evidence) -> tuple[dict[str, NDArray[np.str_]], Floats, Floats] | None:
-    """For the cells that the survey has: their levels, and the real and simulated excess."""
+def _real_excess(evidence: Evidence) -> _AnchoredExcess | None:
     if (real := real_people(evidence)) is None or len(real.survey.axes) < 2:
         return None
     levels = {axis: real.level(axis) for axis in real.survey.axes}
     both = np.column_stack([real.survey.means[0][real.at], real.means.value])
-    excess, rank = unexplained(
-        both, [np.unique(x, return_inverse=True)[1] for x in levels.values()]
-    )
-    return (levels, excess[:, 0], excess[:, 1]) if rank < len(both) else None
+    factors = [np.unique(level, return_inverse=True)[1] for level in levels.values()]
+    excess, rank = unexplained(both, factors)
+    return _AnchoredExcess(levels, *excess.T) if rank < len(both) else None
 
 
 @table(
@@ -91,7 +98,7 @@ def additivity(evidence: Evidence) -> Iterator[Row]:
     parts, excess = _excess(evidence)
     beside: dict[str, Value] = {}
     if real := _real_excess(evidence):
-        beside = {"survey_sd": real[1].std(ddof=1), "anchored_sd": real[2].std(ddof=1)}
+        beside = {"survey_sd": real.survey.std(ddof=1), "anchored_sd": real.simulated.std(ddof=1)}
     yield Row(
         parts.selection,
         sd=excess.std(ddof=1),
@@ -117,9 +124,9 @@ def excess(evidence: Evidence) -> Iterator[Row]:
         labels = np.array(parts.labels([a, b]))
         for first, second in parts.selection.group_by(a, b).labels([a, b]):
             own, beside = (labels == (first, second)).all(axis=1), {}
-            if real and {a, b} <= real[0].keys():
-                theirs = (real[0][a] == first) & (real[0][b] == second)
-                beside = {"survey": real[1][theirs].mean()} if theirs.any() else {}
+            if real and {a, b} <= real.levels.keys():
+                theirs = (real.levels[a] == first) & (real.levels[b] == second)
+                beside = {"survey": real.survey[theirs].mean()} if theirs.any() else {}
             names = [evidence.axes[x].levels[str(k)].label for x, k in ((a, first), (b, second))]
             yield Row(
                 # The fit uses every cell, so every cell is the source.

@@ -11,7 +11,7 @@ from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tables import Row, Value, table
 from cohort_audit.provenance.table import Measure
 from cohort_audit.settings.instrument import band_of
-from cohort_audit.stats.arrays import Floats, sum_by
+from cohort_audit.stats.arrays import Floats, Ints, Mask, sum_by
 from cohort_audit.stats.psychometrics.divergence import (
     distance,
     matched_distance,
@@ -39,8 +39,8 @@ def require_contrasts(evidence: Evidence) -> list[Contrast]:
 
 
 @once
-def cell_moments(evidence: Evidence) -> Floats:
-    """The cross-products of (1, items) in each of the tally's cells."""
+def entry_moments(evidence: Evidence) -> Floats:
+    """The cross-products of (1, items) for each of the tally's entries."""
     return item_moments(evidence.grid.tally.answers, evidence.grid.tally.patterns)
 
 
@@ -63,7 +63,8 @@ def real_distances(evidence: Evidence) -> dict[Contrast, dict[str, Value]]:
     found: dict[Contrast, dict[str, Value]] = {contrast: {} for contrast in evidence.contrasts}
     if real := real_people(evidence):
         moments = real.survey.moments[real.at]
-        equal = moments / moments[..., :1, :1].sum(axis=1, keepdims=True)
+        population = moments[..., :1, :1].sum(axis=1, keepdims=True)
+        equal = moments / population
         for contrast in (c for c in found if c.axis in real.survey.axes):
             level = real.level(contrast.axis)
             if contrast.group in level and contrast.baseline in level:
@@ -86,6 +87,11 @@ def real_distances(evidence: Evidence) -> dict[Contrast, dict[str, Value]]:
     p=Measure("p", "The share of those permutations that reach it. Descriptive only.", "p"),
 )
 def covariance(evidence: Evidence) -> Iterator[Row]:
+    """The Frobenius distance between two groups' correlations, with a stratified permutation test.
+
+    Draws of one persona are not independent, so whole personas change groups, and only within a
+    tertile of mean severity (Keough 2026, A Validity Ladder).
+    """
     contrasts = require_contrasts(evidence)
     for model, own in evidence.grid.split("model"):
         for framing, selection in own.split("framing"):
@@ -107,7 +113,7 @@ def covariance(evidence: Evidence) -> Iterator[Row]:
 def _permuted(
     evidence: Evidence, group: Selection, baseline: Selection, rng: np.random.Generator
 ) -> dict[str, Value]:
-    a, b = cell_moments(evidence)[group.index], cell_moments(evidence)[baseline.index]
+    a, b = entry_moments(evidence)[group.index], entry_moments(evidence)[baseline.index]
     observed = float(distance(a.sum(axis=0), b.sum(axis=0)))
     if min(len(a), len(b)) < _FEWEST_PERSONAS:
         reason = f"A permutation needs {_FEWEST_PERSONAS} personas in each group."
@@ -115,12 +121,22 @@ def _permuted(
     units = np.concatenate([a, b])
     severity = units[:, 0, 1:].sum(axis=1) / units[:, 0, 0]
     tertile = np.searchsorted(np.quantile(severity, [1 / 3, 2 / 3]), severity)
-    kind = 2 * tertile + (np.arange(len(units)) < len(a))
+    in_group = np.arange(len(units)) < len(a)
     if (size := len(units) // _MOST_UNITS) > 1:
-        # Very many personas move in blocks of one group and tertile, which bounds the cost.
-        order = np.lexsort((rng.random(len(kind)), kind))
-        rank = np.arange(len(kind)) - np.searchsorted(kind[order], kind[order])
-        blocks, block = np.unique(rank // size * 6 + kind[order], return_inverse=True)
-        units, kind = sum_by(block, units[order], len(blocks)), blocks % 6
-    null = permuted_distances(units, kind % 2 == 1, kind // 2, evidence.method.replicates, rng)
+        units, in_group, tertile = _in_blocks(units, in_group, tertile, size, rng)
+    null = permuted_distances(units, in_group, tertile, evidence.method.replicates, rng)
     return {"distance": observed, "null_95": np.quantile(null, 0.95), "p": p_value(observed, null)}
+
+
+def _in_blocks(
+    units: Floats, in_group: Mask, tertile: Ints, size: int, rng: np.random.Generator
+) -> tuple[Floats, Mask, Ints]:
+    """Merge personas at random into blocks of one tertile and group, which bounds the cost."""
+    order = np.lexsort((rng.random(len(units)), in_group, tertile))
+    kinds = np.column_stack([tertile, in_group])[order]
+    _, first_of_kind, kind = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
+    rank_in_kind = np.arange(len(units)) - first_of_kind[kind]
+    labels = np.column_stack([rank_in_kind // size, kinds])
+    blocks, block = np.unique(labels, axis=0, return_inverse=True)
+    _, block_tertile, block_in_group = blocks.T
+    return sum_by(block, units[order], len(blocks)), block_in_group == 1, block_tertile

@@ -1,14 +1,15 @@
-"""The temperature-0 control: is the flipping only sampling?"""
+"""The temperature-0 arm: is the flipping only sampling?"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
+from cohort_audit.analysis.describe.quality import sampled_locally
 from cohort_audit.analysis.describe.stability import discordant, real_flips, sides
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
 from cohort_audit.analysis.selection import Partition, Selection
-from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.analysis.tables import Row, table
 from cohort_audit.corpus.corpus import BASELINE, GREEDY, MAIN
 from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import Floats, Ints, ratio, sum_by
@@ -17,8 +18,8 @@ from cohort_audit.stats.resampling import percentile_interval, resampling_weight
 _BOOTSTRAP = 2000
 
 
-def _control(evidence: Evidence) -> tuple[str, Selection]:
-    """The sampled arm's name, and the cells of both arms."""
+def _both_arms(evidence: Evidence) -> tuple[str, Selection]:
+    """The sampled arm's name, and the draws of both arms."""
     arms = evidence.every_arm.values("arm")
     if GREEDY not in arms:
         raise UnsupportedError("The corpus has no temperature-0 arm beside a sampled one.")
@@ -27,12 +28,12 @@ def _control(evidence: Evidence) -> tuple[str, Selection]:
 
 
 @table(
-    "The temperature-0 control's design",
+    "The temperature-0 arm's design",
     generations=Measure("Draws", "Usable draws in both arms.", "count"),
     personas=Measure("Personas", "The personas that were asked at temperature 0.", "count"),
 )
 def control(evidence: Evidence) -> Iterator[Row]:
-    _, selection = _control(evidence)
+    _, selection = _both_arms(evidence)
     personas = selection.where("arm", GREEDY).values("persona")
     yield Row(selection, generations=selection.draws, personas=len(personas))
 
@@ -40,7 +41,9 @@ def control(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Band flips at temperature 0",
     "model",
-    sampled=Measure("Flips, sampled", "The share of within-cell pairs in different bands.", "%"),
+    sampled=Measure(
+        "Flips, sampled", "The share of a persona's pairs of draws in different bands.", "%"
+    ),
     greedy=Measure("At temperature 0", "The same at temperature 0.", "%"),
     survey=Measure("Real adults", "The same for two adults of one cell.", "%", "survey"),
     change=Measure(
@@ -48,19 +51,25 @@ def control(evidence: Evidence) -> Iterator[Row]:
     ),
     straddle_sampled=Measure("Across, sampled", "Flipped pairs that straddle the threshold.", "%"),
     straddle_greedy=Measure("Across, at 0", "The same at temperature 0.", "%"),
-    degenerate=Measure("Frozen cells", "Temperature-0 cells whose totals are all equal.", "%"),
-    modal_share=Measure("Modal share", "The mean share of a cell's commonest total at 0.", "%"),
+    degenerate=Measure(
+        "Frozen personas", "Those whose totals at temperature 0 are all equal.", "%"
+    ),
+    modal_share=Measure("Modal share", "The mean share of a persona's commonest total at 0.", "%"),
     variance_kept=Measure("Variance kept", "Between draws, at 0 relative to sampled.", "%"),
 )
 def decoding(evidence: Evidence) -> Iterator[Row]:
+    """Flipped pairs over all pairs of a persona's draws, in each arm (Keough 2026).
+
+    The change's percentile bootstrap resamples personas, each with both of its arms.
+    """
     evidence.require_bands()
-    arm, both = _control(evidence)
+    arm, both = _both_arms(evidence)
     for model, selection in both.split("model"):
         sampled, greedy = (
             selection.where("arm", a).group_by("persona", "framing") for a in (arm, GREEDY)
         )
         here, there = sampled.paired_with(greedy)
-        exact = _is_deterministic(evidence, model)
+        exact = sampled_locally(evidence, model, GREEDY)
         kept = (sampled.n[here] > 1) & ((greedy.n[there] > 1) | exact)
         if not kept.any():
             reason = "No persona has repeated draws in both arms."
@@ -68,29 +77,24 @@ def decoding(evidence: Evidence) -> Iterator[Row]:
             continue
         here, there = here[kept], there[kept]
         persona = np.unique(sampled.codes("persona")[here], return_inverse=True)[1]
-        hot, cold = _pairs(evidence, sampled, here), _pairs(evidence, greedy, there)
-        by_persona = sum_by(persona, np.column_stack([hot[:, :2], cold[:, :2]]), persona.max() + 1)
-        replicates = (
-            resampling_weights(len(by_persona), _BOOTSTRAP, evidence.rng(selection)) @ by_persona
-        )
-        (pairs, flips, across, squares), at_zero = hot.sum(axis=0), cold.sum(axis=0)
+        as_sampled, at_zero = _pairs(evidence, sampled, here), _pairs(evidence, greedy, there)
+        weights = resampling_weights(persona.max() + 1, _BOOTSTRAP, evidence.rng(selection))
+        replicates = at_zero.flip_rates(persona, weights) - as_sampled.flip_rates(persona, weights)
         modal = greedy.totals[there].max(axis=1) / greedy.n[there]
-        real: dict[str, Value] = {k: v for k, v in real_flips(evidence).items() if k == "survey"}
         yield Row(
             selection,
             model=model,
-            sampled=100 * flips / pairs,
-            greedy=100 * at_zero[1] / at_zero[0],
-            **real,
-            change=percentile_interval(
-                at_zero[1] / at_zero[0] - flips / pairs,
-                replicates[:, 3] / replicates[:, 2] - replicates[:, 1] / replicates[:, 0],
-            ).scaled(100),
-            straddle_sampled=100 * ratio(across, flips),
-            straddle_greedy=100 * ratio(at_zero[2], at_zero[1]),
+            sampled=100 * as_sampled.flip_rate,
+            greedy=100 * at_zero.flip_rate,
+            **{name: rate for name, rate in real_flips(evidence).items() if name == "survey"},
+            change=percentile_interval(at_zero.flip_rate - as_sampled.flip_rate, replicates).scaled(
+                100
+            ),
+            straddle_sampled=100 * as_sampled.straddle_share,
+            straddle_greedy=100 * at_zero.straddle_share,
             degenerate=100 * np.mean(modal == 1),
             modal_share=100 * modal.mean(),
-            variance_kept=100 * ratio(at_zero[3] / at_zero[0], squares / pairs),
+            variance_kept=100 * ratio(at_zero.variance, as_sampled.variance),
             reason=_BY_CONSTRUCTION if exact else None,
         )
 
@@ -101,22 +105,37 @@ _BY_CONSTRUCTION = (
 )
 
 
-def _is_deterministic(evidence: Evidence, model: str) -> bool:
-    """Only the local sampler records what its constraint ruled out."""
-    draws = evidence.corpus.draws
-    if "off_scale" not in draws.columns:
-        return False
-    greedy = draws.lazy().filter(arm=GREEDY, model=model)
-    return bool(greedy.select(pl.col("off_scale").is_not_null().all()).collect().item())
+class _PairCounts(NamedTuple):
+    """The pairs of draws of each persona and framing, in one arm."""
+
+    pairs: Floats
+    flipped: Floats
+    straddling: Floats  # On opposite sides of the threshold.
+    variances: Floats
+
+    @property
+    def flip_rate(self) -> float:
+        return float(self.flipped.sum() / self.pairs.sum())
+
+    @property
+    def straddle_share(self) -> float:
+        return ratio(self.straddling.sum(), self.flipped.sum())
+
+    @property
+    def variance(self) -> float:
+        return float(np.average(self.variances, weights=self.pairs))
+
+    def flip_rates(self, persona: Ints, weights: Floats) -> Floats:
+        """The flip rate under each row of weights on the personas."""
+        flipped, pairs = (sum_by(persona, x, weights.shape[1]) for x in (self.flipped, self.pairs))
+        return np.asarray((weights @ flipped) / (weights @ pairs))
 
 
-def _pairs(evidence: Evidence, selection: Partition, rows: Ints) -> Floats:
-    """Each cell's pairs of draws: all, flipped, across the threshold, and times the variance."""
-    pairs = np.maximum(selection.n * (selection.n - 1) / 2, 1)
-    across = np.full(len(selection), np.nan)
+def _pairs(evidence: Evidence, arm: Partition, rows: Ints) -> _PairCounts:
+    # A deterministic model's lone draw stands for one pair that agrees.
+    pairs = np.maximum(arm.n * (arm.n - 1) / 2, 1)
+    straddle = np.full(len(arm), np.nan)
     if evidence.instrument.threshold is not None:
-        across = np.nan_to_num(discordant(sides(selection.totals, evidence.require_threshold())))
-    flips, variances = np.nan_to_num([discordant(selection.bands), selection.variances])
-    return np.asarray(
-        (pairs * np.array([np.ones(len(selection)), flips, across, variances])).T[rows]
-    )
+        straddle = np.nan_to_num(discordant(sides(arm.totals, evidence.require_threshold())))
+    flip, variances = np.nan_to_num([discordant(arm.bands), arm.variances])
+    return _PairCounts(pairs[rows], (pairs * flip)[rows], (pairs * straddle)[rows], variances[rows])

@@ -14,8 +14,12 @@ _LARGEST = 15
 
 
 def agreement(bands: Floats, largest: int) -> Floats:
-    """For each cell and k = 1..largest, the chance that k draws without replacement have the
-    cell's commonest band as their only mode. Exact, from the multivariate hypergeometric."""
+    """For each persona and k = 1..largest, the chance that k draws without replacement have its
+    commonest band as their only mode. Keough (2026) simulates this.
+
+    It is multivariate hypergeometric: the sum of prod_b C(n_b, k_b) / C(n, k), over the counts k_b
+    that add up to k and in which the commonest band's exceeds every other.
+    """
     target, *rivals = np.sort(bands, axis=1).T[::-1]
     ways = np.zeros((len(bands), largest + 1))
     for wins in range(1, largest + 1):

@@ -25,10 +25,12 @@ from cohort_audit.stats.intervals import mean_of
     pairs=Measure("Pairs", "The models and personas seen under both framings.", "count"),
 )
 def framing(evidence: Evidence) -> Iterator[Row]:
+    """A paired t test on the personas' differences d in mean total; dz = mean(d) / sd(d) (Keough
+    2026)."""
     first, *others = require_two_framings(evidence)
     tally = evidence.grid.tally
     means = {evidence.instrument.name: tally.totals @ tally.scale / tally.n, **tally.companions}
-    for instrument, by_cell in means.items():
+    for instrument, by_entry in means.items():
         for model, selection in evidence.grid.split("model", pooled=True):
             for other in others:
                 a, b = (
@@ -36,10 +38,9 @@ def framing(evidence: Evidence) -> Iterator[Row]:
                     for f in (first, other)
                 )
                 here, there = a.paired_with(b)
-                paired = (
-                    by_cell[a.selection.index[a.first[here]]]
-                    - by_cell[b.selection.index[b.first[there]]]
-                )
+                # Under one framing, each model and persona is a single entry of the tally.
+                under_first, under_other = (by_entry[x.selection.index[x.first]] for x in (a, b))
+                paired = under_first[here] - under_other[there]
                 if len(paired := paired[~np.isnan(paired)]):
                     gap = mean_of(paired)
                     yield Row(

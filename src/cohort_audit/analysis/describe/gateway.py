@@ -13,7 +13,7 @@ from cohort_audit.analysis.units import resampling_units
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
 from cohort_audit.settings.instrument import breaks_gateway, gateway_items
-from cohort_audit.stats.arrays import Floats, Mask, divide, ratio
+from cohort_audit.stats.arrays import Floats, Mask, divide, ratio, sum_by
 from cohort_audit.stats.psychometrics.gateway_nulls import independent_items, shuffled_items
 from cohort_audit.stats.psychometrics.indicators import item_indicators
 from cohort_audit.stats.resampling import percentile_interval, resampling_weights
@@ -88,6 +88,11 @@ def gateway(evidence: Evidence) -> Iterator[Row]:
 
 
 def _beside_real_adults(evidence: Evidence, selection: Selection) -> dict[str, Value]:
+    """Observed over expected violations, by indirect standardisation on the total.
+
+    Each elevated draw adds real adults' rate at its total to the expected count (Keough 2026, A
+    Validity Ladder). The survey's rates are taken as exact.
+    """
     if evidence.reference is None or evidence.reference.everyone.gateway is None:
         return {}
     rng = evidence.rng(selection)
@@ -109,13 +114,12 @@ def _survey_rates(evidence: Evidence) -> Floats:
     patterns, instrument = evidence.require_reference().patterns, evidence.instrument
     total, size = patterns.answers.sum(axis=1) - instrument.totals[0], len(instrument.totals)
     broken = patterns.weight * breaks_gateway(patterns.answers, instrument)
-    return divide(
-        np.bincount(total, broken, size) * 1.0, np.bincount(total, patterns.weight, size) * 1.0
-    )
+    return divide(sum_by(total, broken, size), sum_by(total, patterns.weight, size))
 
 
 @once
 def _observed_and_expected(evidence: Evidence) -> Floats:
+    """For each pattern: whether it is counted, whether it violates, and real adults' chance to."""
     applied, tally = rule(evidence), evidence.grid.tally
     rates = _survey_rates(evidence)[tally.pattern_totals - evidence.instrument.totals[0]]
     counted = applied.elevated & ~np.isnan(rates)

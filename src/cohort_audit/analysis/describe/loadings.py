@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cohort_audit.analysis.checks.structure import solve, survey_solution
-from cohort_audit.analysis.describe.covariance import cell_moments
+from cohort_audit.analysis.describe.covariance import entry_moments
 from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.analysis.poststratification import real_people
 from cohort_audit.analysis.tables import Row, Value, table
@@ -38,12 +38,16 @@ def loadings(evidence: Evidence) -> Iterator[Row]:
     "A general factor within one persona",
     "model framing",
     eigenvalue_ratio=Measure(
-        "Eigenvalue ratio", "First over second, of the pooled within-cell Pearson matrix.", "ratio"
+        "Eigenvalue ratio",
+        "First over second, of the pooled within-persona Pearson matrix.",
+        "ratio",
     ),
     survey=Measure("Real adults", "The same within demographic cells.", "ratio", "survey"),
     lowest_loading=Measure("Lowest loading", "On one factor of that matrix.", "p"),
 )
 def within_persona(evidence: Evidence) -> Iterator[Row]:
+    """Whether one factor is left once each persona's item means are taken out, as it is among real
+    adults of one cell (Keough 2026, A Validity Ladder)."""
     evidence.require_items(at_least=3)
     beside: dict[str, Value] = {}
     if real := real_people(evidence):
@@ -51,7 +55,7 @@ def within_persona(evidence: Evidence) -> Iterator[Row]:
         beside["survey"] = float(eigenvalue_ratio(within))
     for model, framing, selection in evidence.slices(evidence.grid):
         if selection.draws - len(selection) >= evidence.method.tolerance.min_draws:
-            within = _within(cell_moments(evidence)[selection.index])
+            within = _within(entry_moments(evidence)[selection.index])
             yield Row(
                 selection,
                 model=model,
@@ -63,9 +67,13 @@ def within_persona(evidence: Evidence) -> Iterator[Row]:
 
 
 def _within(moments: Floats) -> Floats:
-    """The correlations that are left once each cell's own means are taken out."""
-    sums = moments[:, 1:, 0]
-    pooled = moments.sum(axis=0)
-    pooled[1:, 1:] -= (sums / moments[:, :1, 0]).T @ sums
-    pooled[0, 1:] = pooled[1:, 0] = 0
-    return pearson(pooled)
+    """The pooled within-group correlations, from each group's cross-products of (1, items).
+
+    They standardise W = sum_g (X_g' X_g - s_g s_g' / n_g), for a group's items X, their sums s and
+    its weight n.
+    """
+    weights, sums = moments[:, :1, 0], moments[:, 1:, 0]
+    centred = moments.sum(axis=0)
+    centred[1:, 1:] -= (sums / weights).T @ sums
+    centred[0, 1:] = centred[1:, 0] = 0
+    return pearson(centred)

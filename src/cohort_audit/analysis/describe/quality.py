@@ -97,6 +97,15 @@ def poorly_answered(evidence: Evidence) -> dict[tuple[str, str], str]:
     return found
 
 
+def sampled_locally(evidence: Evidence, model: str, arm: str = MAIN) -> bool:
+    """Only the local sampler constrains its decoding, and records what that ruled out."""
+    draws = evidence.corpus.draws
+    if "off_scale" not in draws.columns:
+        return False
+    own = draws.lazy().filter(arm=arm, model=model)
+    return bool(own.select(pl.col("off_scale").is_not_null().all()).collect().item())
+
+
 def _main(evidence: Evidence) -> pl.LazyFrame:
     return evidence.corpus.draws.lazy().filter(arm=MAIN)
 

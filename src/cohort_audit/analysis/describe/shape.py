@@ -10,7 +10,7 @@ from cohort_audit.analysis.selection import Selection, by_band
 from cohort_audit.analysis.tables import Row, Value, table
 from cohort_audit.provenance.table import Measure, Uses
 from cohort_audit.settings.instrument import band_names
-from cohort_audit.stats.arrays import Floats
+from cohort_audit.stats.arrays import Floats, histogram_sd
 
 _PERCENTILES = (10, 50, 90)
 _SIMULATED = Measure("Simulated", "The share of comparable draws, each weighted equally.", "%")
@@ -39,12 +39,16 @@ def _summary_measures(uses: Uses) -> dict[str, Measure]:
     shift=Measure("Shift", "The simulated mean minus all adults' mean.", uses="both"),
 )
 def shape(evidence: Evidence) -> Iterator[Row]:
-    scores = evidence.grid.tally.scale
+    """KS = max_t |F(t) - G(t)|, for the simulated and real cumulative shares of the totals.
+
+    It is the Kolmogorov-Smirnov distance, with no test (Keough 2026).
+    """
+    totals = evidence.grid.tally.scale
     for model, selection, shares in _simulated(evidence):
-        row = _summary(shares, scores) | {"sd": np.sqrt(selection.group_by().variances[0])}
+        row = _summary(shares, totals) | {"sd": np.sqrt(selection.group_by().variances[0])}
         if evidence.reference:
             real = evidence.reference.distribution[0]
-            row |= {"ks": np.abs((shares - real).cumsum()).max(), "shift": (shares - real) @ scores}
+            row |= {"ks": np.abs((shares - real).cumsum()).max(), "shift": (shares - real) @ totals}
         yield Row(selection, model=model, **row)
 
 
@@ -92,13 +96,14 @@ def bands(evidence: Evidence) -> Iterator[Row]:
     ),
 )
 def distribution(evidence: Evidence) -> Iterator[Row]:
-    scores = evidence.grid.tally.scale
+    totals = evidence.grid.tally.scale
     for model, selection, shares in _simulated(evidence):
         columns = {"simulated": shares, "cumulative": shares.cumsum(), **_real(evidence)}
         if (real := columns.get("survey")) is not None:
-            moved = np.clip(scores + (shares - real) @ scores, scores[0], scores[-1])
+            moved = np.clip(totals + (shares - real) @ totals, totals[0], totals[-1])
             columns["survey_cumulative"] = real.cumsum()
-            columns["shifted"] = (moved <= scores[:, None]) @ real
+            at_or_below = moved <= totals[:, None]
+            columns["shifted"] = at_or_below @ real
         for at, total in enumerate(evidence.instrument.totals):
             values = {name: 100 * column[at] for name, column in columns.items()}
             yield Row(selection, model=model, total=str(total), **values)
@@ -116,8 +121,9 @@ def _real(evidence: Evidence) -> dict[str, Floats]:
     return real
 
 
-def _summary(shares: Floats, scores: Floats) -> dict[str, Value]:
-    mean = float(shares @ scores)
+def _summary(shares: Floats, totals: Floats) -> dict[str, Value]:
+    """A percentile is the lowest total whose cumulative share reaches it."""
+    mean = float(shares @ totals)
     reached = np.searchsorted(shares.cumsum(), np.array(_PERCENTILES) / 100 - 1e-12)
-    percentiles = {f"p{p}": int(scores[at]) for p, at in zip(_PERCENTILES, reached, strict=True)}
-    return {"mean": mean, "sd": float(np.sqrt(shares @ (scores - mean) ** 2)), **percentiles}
+    percentiles = {f"p{p}": int(totals[at]) for p, at in zip(_PERCENTILES, reached, strict=True)}
+    return {"mean": mean, "sd": float(histogram_sd(shares, totals)), **percentiles}

@@ -18,7 +18,11 @@ from cohort_audit.stats.intervals import mean_of
 
 
 def discordant(counts: Floats) -> Floats:
-    """The chance that two distinct draws fall in different categories; NaN for a lone draw."""
+    """The chance that two distinct draws fall in different categories; NaN for a lone draw.
+
+    It is 1 - sum n_b (n_b - 1) / (n (n - 1)), the unbiased estimate of 1 - sum p_b^2 (Simpson 1949,
+    Nature 163:688).
+    """
     n = counts.sum(axis=-1)
     return 1 - divide((counts * (counts - 1)).sum(axis=-1), n * (n - 1))
 
@@ -29,12 +33,12 @@ def sides(histogram: Floats, elevated: Floats) -> Floats:
 
 
 def repeated(evidence: Evidence) -> Iterator[tuple[str, str, Partition]]:
-    """Each framing's cells, pooled over models and then for each, where draws repeat."""
+    """Each framing's personas, pooled over models and then for each, where draws repeat."""
     evidence.require_bands()
     if evidence.grid.draws == len(evidence.grid):
         raise UnsupportedError("This needs repeated draws of each persona.")
-    for framing, framed in evidence.grid.split("framing"):
-        for model, selection in framed.split("model", pooled=True):
+    for framing, of_framing in evidence.grid.split("framing"):
+        for model, selection in of_framing.split("model", pooled=True):
             if selection.draws > len(selection):
                 yield model, framing, selection.entries()
 
@@ -44,8 +48,8 @@ def repeated(evidence: Evidence) -> Iterator[tuple[str, str, Partition]]:
     "model framing",
     rate=Measure(
         "Flips",
-        "The chance that two draws of one cell differ in band, averaged over the cells, with 1.96 "
-        "standard errors between them.",
+        "The chance that two draws of one persona differ in band, averaged over the personas, with "
+        "1.96 standard errors between them.",
         "%",
     ),
     survey=Measure(
@@ -57,7 +61,7 @@ def repeated(evidence: Evidence) -> Iterator[tuple[str, str, Partition]]:
     ),
     straddle=Measure("Across the threshold", "The same for sides of the threshold.", "%"),
     survey_straddle=Measure("Real adults", "The same for two adults.", "%", "survey"),
-    within_sd=Measure("SD in a cell", "The mean of the cells' standard deviations."),
+    within_sd=Measure("SD in a persona", "The mean of the personas' standard deviations."),
     survey_sd=Measure("Real adults", "The same within demographic cells.", uses="survey"),
 )
 def flip(evidence: Evidence) -> Iterator[Row]:
@@ -138,6 +142,8 @@ def cross_framing(evidence: Evidence) -> Iterator[Row]:
 
 
 def _transitions(evidence: Evidence) -> Iterator[tuple[str, Selection, Floats]]:
+    """Ordered pairs of distinct draws by band: n_a n_b, or n_a (n_a - 1) within one band, added up
+    over the personas (Keough 2026)."""
     for model, framing, entries in repeated(evidence):
         if model == ALL:
             bands = entries.bands
@@ -147,7 +153,7 @@ def _transitions(evidence: Evidence) -> Iterator[tuple[str, Selection, Floats]]:
 @table(
     "Transitions between bands",
     "framing first second",
-    pairs=Measure("Pairs", "Ordered pairs of distinct draws of one cell in these bands.", "count"),
+    pairs=Measure("Pairs", "Ordered pairs of a persona's draws in these bands.", "count"),
 )
 def transition(evidence: Evidence) -> Iterator[Row]:
     names = band_names(evidence.instrument)
@@ -166,6 +172,7 @@ def transition(evidence: Evidence) -> Iterator[Row]:
     straddle=Measure("Across it", "Their share on opposite sides of the threshold.", "%"),
 )
 def crossing(evidence: Evidence) -> Iterator[Row]:
+    """Shares of the off-diagonal pairs. The matrix is symmetric, so one side counts twice."""
     cut = threshold_band(evidence.instrument)
     for framing, selection, matrix in _transitions(evidence):
         flipped = matrix.sum() - matrix.trace()
@@ -173,8 +180,8 @@ def crossing(evidence: Evidence) -> Iterator[Row]:
             selection,
             framing=framing,
             discordant=round(flipped),
-            adjacent=200 * ratio(matrix[cut - 1, cut], flipped),
-            straddle=200 * ratio(matrix[:cut, cut:].sum(), flipped),
+            adjacent=100 * ratio(2 * matrix[cut - 1, cut], flipped),
+            straddle=100 * ratio(2 * matrix[:cut, cut:].sum(), flipped),
         )
 
 

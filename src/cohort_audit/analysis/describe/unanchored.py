@@ -70,10 +70,13 @@ def _published(share: Share) -> Estimate:
 
 
 def _ratio(top: Estimate, bottom: Estimate) -> Interval:
-    """A ratio of independent estimates, with a 95% interval from the log scale."""
+    """A ratio a / b of independent estimates, with a 95% interval from the log scale.
+
+    By the delta method, SE(log(a / b))^2 = (SE_a / a)^2 + (SE_b / b)^2.
+    """
     error = np.hypot(ratio(top.se, top.value), ratio(bottom.se, bottom.value))
-    spread = Estimate(0, float(error), np.inf).within()
-    return Interval(*np.exp(spread)).scaled(ratio(top.value, bottom.value))
+    on_log_scale = Estimate(0, float(error), np.inf).within()
+    return Interval(*np.exp(on_log_scale)).scaled(ratio(top.value, bottom.value))
 
 
 @table(

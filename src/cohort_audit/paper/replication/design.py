@@ -37,8 +37,8 @@ def on_design(selection: Selection, design: PaperDesign) -> Selection:
 
 def shortfall(of_model: Selection, design: PaperDesign) -> str | None:
     """How one model's draws fall short of the design, under any of its framings."""
-    for _, framed in of_model.split("framing"):
-        personas = on_design(framed, design)
+    for _, of_framing in of_model.split("framing"):
+        personas = on_design(of_framing, design)
         cells = personas.group_by(*design.grid)
         if len(personas) > len(cells) or personas.distinct.any():
             return "The paper draws one persona of each cell many times, and these patients differ."

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-import polars as pl
-
+from cohort_audit.analysis.describe.quality import sampled_locally
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
 from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tables import Row, Value, table
-from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED
+from cohort_audit.corpus.corpus import ALL, UNNAMED
 from cohort_audit.paper.replication.design import on_design, require_rules, shortfall
 from cohort_audit.paper.replication.real import real_values
 from cohort_audit.paper.replication.simulated import ESTIMATORS
@@ -140,10 +139,7 @@ def _caveat(evidence: Evidence, model: str, papers_models: tuple[str, ...]) -> s
     # "deepseek-v3" may well be "deepseek/deepseek-chat-v3", so nothing is said of it.
     if model != UNNAMED and not any(_words(model) <= _words(name) for name in papers_models):
         said.append("Not among the paper's models.")
-    draws = evidence.corpus.draws
-    # Only the local sampler records what its constraint ruled out.
-    constrained = pl.col("off_scale").filter(model=model, arm=MAIN).is_not_null().any()
-    if "off_scale" in draws.columns and draws.select(constrained).item():
+    if sampled_locally(evidence, model):
         said.append("Decoding was constrained to valid answers.")
     return " ".join(said) or None
 

@@ -92,7 +92,7 @@ def by_model(table: Table, **wanted: str) -> Rows:
 
 
 def standardised_gaps(tables: Tables) -> Rows:
-    """The survey's gaps over the strata of the pooled row, or of the only model."""
+    """The survey's gaps over the cells of the pooled row, or of the only model."""
     rows = tables["gaps"].rows(framing=ALL)
     return [row for row in rows if row["model"] == rows[0]["model"]]
 

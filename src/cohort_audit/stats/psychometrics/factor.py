@@ -1,4 +1,8 @@
-"""One-factor solutions, and how alike two of them are."""
+"""One-factor solutions, and how alike two of them are.
+
+The model is r_ij = l_i l_j for two different items. Loadings l lie within 0.99 of zero, which keeps
+each uniqueness 1 - l^2 positive, and their sign is the one that makes their sum positive.
+"""
 
 from collections.abc import Callable
 
@@ -16,24 +20,37 @@ def least_squares(
     start: Floats | float | None = None,
     tolerance: float = 1e-9,
 ) -> Floats:
-    """Loadings that minimise the (weighted) squared misses of the off-diagonal correlations."""
-    between = np.broadcast_to(weights * (1 - np.eye(correlations.shape[-1])), correlations.shape)
-    return _descend(correlations, start, tolerance, lambda item, _: between[..., item, :])
+    """Loadings that minimise sum_(i<j) w_ij (r_ij - l_i l_j)^2.
+
+    With equal weights this is minres (Harman and Jones 1966, Psychometrika 31:351).
+    """
+    off_diagonal = np.broadcast_to(
+        weights * (1 - np.eye(correlations.shape[-1])), correlations.shape
+    )
+    return _coordinate_descent(
+        correlations, start, tolerance, lambda item, _: off_diagonal[..., item, :]
+    )
 
 
 def maximum_likelihood(correlations: Floats) -> Floats:
-    """ML loadings. Its equations are those of least squares with weights 1 / uniqueness."""
-    between = 1 - np.eye(correlations.shape[-1])
-    return _descend(correlations, None, 1e-9, lambda item, now: between[item] / (1 - now**2))
+    """Loadings that maximise the normal likelihood (Joreskog 1967, Psychometrika 32:443).
+
+    For one factor its equations are sum_(j!=i) (r_ij - l_i l_j) l_j / (1 - l_j^2) = 0 for each item
+    i, which are those of least squares with weights 1 / uniqueness.
+    """
+    off_diagonal = 1 - np.eye(correlations.shape[-1])
+    return _coordinate_descent(
+        correlations, None, 1e-9, lambda item, loadings: off_diagonal[item] / (1 - loadings**2)
+    )
 
 
-def _descend(
+def _coordinate_descent(
     correlations: Floats,
     start: Floats | float | None,
     tolerance: float,
     weights: Callable[[int, Floats], Floats],
 ) -> Floats:
-    """Move each loading in turn to its optimum given the others, which has a closed form."""
+    """Move each loading to its optimum given the others: l_i = sum(w l_j r_ij) / sum(w l_j^2)."""
     if start is None:
         start = _MAX_LOADING * np.linalg.eigh(correlations)[1][..., -1]
     loadings = np.broadcast_to(start, correlations.shape[:-1]).copy()
@@ -41,16 +58,17 @@ def _descend(
         before = loadings.copy()
         for item in range(loadings.shape[-1]):
             weighted = weights(item, loadings) * loadings
-            pull = np.einsum("...j,...j", weighted, correlations[..., item, :])
-            best = pull / np.maximum(np.einsum("...j,...j", weighted, loadings), 1e-300)
+            numerator = np.einsum("...j,...j", weighted, correlations[..., item, :])
+            denominator = np.einsum("...j,...j", weighted, loadings)
+            best = numerator / np.maximum(denominator, 1e-300)
             loadings[..., item] = best.clip(-_MAX_LOADING, _MAX_LOADING)
         if np.abs(loadings - before).max() < tolerance:
             break
     return np.where(loadings.sum(axis=-1, keepdims=True) < 0, -loadings, loadings)
 
 
-def misses(correlations: Floats, loadings: Floats) -> Floats:
-    """What one factor leaves unexplained of each item pair's correlation."""
+def residual_correlations(correlations: Floats, loadings: Floats) -> Floats:
+    """r_ij - l_i l_j for each pair of items. Their root mean square is the paper's SRMR."""
     first, second = np.triu_indices(loadings.shape[-1], 1)
     return correlations[..., first, second] - loadings[..., first] * loadings[..., second]
 
@@ -60,12 +78,16 @@ def root_mean_square(values: Floats) -> Floats:
 
 
 def congruence(a: Floats, b: Floats) -> Floats:
-    """Tucker's phi: the cosine of the angle between two sets of loadings."""
+    """phi = a.b / (|a| |b|), the cosine between two sets of loadings; 0 if either is all zero.
+
+    Tucker 1951; see Lorenzo-Seva and ten Berge 2006, Methodology 2:57.
+    """
     lengths = np.linalg.norm(a, axis=-1) * np.linalg.norm(b, axis=-1)
     return np.clip(divide((a * b).sum(axis=-1), lengths, 0), -1, 1)
 
 
 def eigenvalue_ratio(correlations: Floats) -> Floats:
-    """The first eigenvalue over the second, which is large when one factor dominates."""
+    """The largest eigenvalue over the next, which is large when one factor dominates (Keough 2026,
+    A Validity Ladder)."""
     values = np.linalg.eigvalsh(correlations)
     return np.asarray(values[..., -1] / np.maximum(values[..., -2], 1e-9))
