@@ -41,7 +41,7 @@ _MOST_COLUMNS = 20
 _SMALL = 6.5  # Points of type.
 _EFFECT = "#e3e9f2"
 # A finding that replicates is no merit, so these are not the verdicts' colours.
-_TILES = {
+_TILES: dict[Outcome, tuple[str, dict[str, Any], str]] = {
     Outcome.REPLICATES: ("✓", {"facecolor": "#27456b", "edgecolor": "#27456b"}, "white"),
     Outcome.DOES_NOT: ("✗", {"facecolor": "white", "edgecolor": GREY}, INK),
     Outcome.CANNOT_TELL: ("?", {"facecolor": PALE, "edgecolor": PALE}, INK),
