@@ -1,46 +1,86 @@
-# params.yaml is generated: cohort-audit settings > params.yaml
+# The outputs are small and kept in git, so none is cached, and a failed run leaves them in place.
+# Frozen stages need the raw survey files and run only when asked: see docs/pipeline.md.
 stages:
-  # Only this stage needs raw data. It depends on the pins and not on data/, so that a clone with
-  # no raw files can skip it; the downloader holds every file to its pin.
   reduce:
-    foreach:
-      default: {survey: nhanes-2005-2018, instrument: phq8}
-      phq9: {survey: nhanes-2005-2018, instrument: phq9}
-      phq2: {survey: nhanes-2005-2018, instrument: phq2}
-      prepandemic: {survey: nhanes-2017-2020, instrument: phq8}
-      latest: {survey: nhanes-2021-2023, instrument: phq8}
-    do:
-      cmd: cohort-audit anchors reference=${item.survey} instrument=${item.instrument} --write receipts/reference
-      deps:
-        - conf/survey/nhanes.yaml
-        - conf/reference/${item.survey}.yaml
-        - conf/instrument/${item.instrument}.yaml
-        - src/cohort_audit/arrays.py
-        - src/cohort_audit/study/scoring.py
-        - src/cohort_audit/study/survey.py
-        - src/cohort_audit/survey
-      outs:
-        - receipts/reference/${item.survey}-${item.instrument}.json.gz: {cache: false, persist: true}
-
-  # Generations are a dependency and never an output, since DVC deletes outputs.
-  audit:
-    cmd: cohort-audit reproduce --config params.yaml --out results/open-models
+    desc: Reduce the raw NHANES files that data.dvc lists to References.
+    frozen: true
+    cmd:
+      - cohort-audit anchors --write receipts/reference
+      - cohort-audit anchors --write receipts/reference instrument=phq9
+      - cohort-audit anchors --write receipts/reference instrument=phq2
+      - cohort-audit anchors --write receipts/reference reference=nhanes-2017-2020
+      - cohort-audit anchors --write receipts/reference reference=nhanes-2021-2023
     deps:
-      - receipts/generations/open-models
-      - receipts/reference/${reference.name}-${instrument.name}.json.gz
-      - src/cohort_audit
-    params: [name, title, caveats, seed, instrument, companion, axis, reference, comparison, method,
-             claims, formats, store, cohorts, framing, decoding, model, draws, temperature, top_p]
+      - data
+      - conf
+      - src/cohort_audit/stats
+      - src/cohort_audit/survey
     outs:
-      - results/open-models: {cache: false, persist: true}
+      - receipts/reference: {cache: false, persist: true}
+
+  controls:
+    desc: Measure the checks' own error rates on real respondents.
+    frozen: true
+    cmd: cohort-audit reproduce controls --config params.yaml --out receipts/controls
+    deps:
+      - data
+      - conf
+      - receipts/reference
+      - src/cohort_audit
+    params:
+      - params.yaml:
+    outs:
+      - receipts/controls: {cache: false, persist: true}
+
+  audit:
+    foreach: [open-models, symptom-control]
+    do:
+      desc: Audit a bundled store. A store is never an output, since DVC may delete those.
+      cmd: cohort-audit reproduce ${item} --config params.yaml --out results/${item}
+      deps:
+        - receipts/generations/${item}
+        - conf
+        - receipts/reference
+        - src/cohort_audit
+      params:
+        - params.yaml:
+      outs:
+        - results/${item}: {cache: false, persist: true}
 
   record:
-    cmd: cd results/open-models && cp metrics.json numbers.csv receipt.json figures/figure4_distribution.png ../../receipts/open-models
+    desc: Keep the results that the tests, the README and the docs use.
+    cmd:
+      - mkdir -p receipts/open-models
+      - >-
+        cd results/open-models && cp metrics.json numbers.csv receipt.json replication.md
+        figures/replication.png figures/figure4_distribution.png ../../receipts/open-models
     deps:
       - results/open-models
     outs:
       - receipts/open-models/numbers.csv: {cache: false, persist: true}
       - receipts/open-models/receipt.json: {cache: false, persist: true}
+      - receipts/open-models/replication.md: {cache: false, persist: true}
+      - receipts/open-models/replication.png: {cache: false, persist: true}
       - receipts/open-models/figure4_distribution.png: {cache: false, persist: true}
     metrics:
       - receipts/open-models/metrics.json: {cache: false, persist: true}
+
+  symptoms:
+    desc: Tabulate each model's mean for a well person and a severely depressed one.
+    cmd: python scripts/symptom_table.py results/symptom-control receipts/symptom-control/means.md
+    deps:
+      - results/symptom-control
+      - scripts/symptom_table.py
+    outs:
+      - receipts/symptom-control/means.md: {cache: false, persist: true}
+
+  docs:
+    desc: Paste the tables into the pages. The pages are written by hand, so they are no output.
+    cmd: python scripts/paste_tables.py README.md docs/*.md
+    deps:
+      - README.md
+      - docs
+      - receipts/controls
+      - receipts/open-models/replication.md
+      - receipts/symptom-control/means.md
+      - scripts/paste_tables.py

@@ -10,17 +10,20 @@ from html import unescape
 import polars as pl
 import pytest
 
+from cohort_audit.analysis.checks import CHECKS
 from cohort_audit.bundled import RECEIPTS
 from cohort_audit.provenance.differences import differences, read_fields
 from cohort_audit.provenance.explain import Lineage
 from cohort_audit.provenance.receipt import read_receipt
+from cohort_audit.settings.compose import compose_study
 
 pytestmark = pytest.mark.xdist_group("bundled")
+MODELS = compose_study("open-models").model
 
 
 def test_it_runs_every_analysis_on_the_whole_corpus(bundled):
     values = dict(Lineage(bundled).numbers.select("id", "value").rows())
-    assert values["corpus.valid"] == 3 * 120 * 2 * 30
+    assert values["corpus.valid"] == len(MODELS) * 120 * 2 * 30
     assert set(pl.read_csv(bundled / "tables/not_computed.csv")["table"]) == {
         "failures",
         "problems",
@@ -28,7 +31,7 @@ def test_it_runs_every_analysis_on_the_whole_corpus(bundled):
     assert len(list(bundled.glob("figures/figure[1-4]_*.png"))) == 4
     verdicts = pl.read_csv(bundled / "verdicts.csv")
     assert verdicts.columns[:5] == ["model", "framing", "check", "verdict", "reason"]
-    assert verdicts.height == 3 * 3 * 6
+    assert verdicts.height == len(MODELS) * 3 * len(CHECKS)
 
 
 def test_it_gives_the_committed_numbers(bundled):
@@ -57,7 +60,8 @@ def test_another_run_gives_the_same_bytes(bundled, tmp_path):
 def test_the_page_is_self_contained_and_each_number_on_it_is_in_the_tables(bundled):
     page, ids = (bundled / "report.html").read_text(), set(Lineage(bundled).numbers["id"])
     assert not re.search(r'(src|href)="(?!data:)|@import|url\(', page)
-    assert "not the paper's corpus" in unescape(page)
+    assert all(caveat in unescape(page) for caveat in compose_study("open-models").caveats)
+    assert re.findall("<h2>(.*?)</h2>", page)[0] == "Do the paper's findings replicate?"
     assert page.count("<img alt=") == page.count("<img") == len(list(bundled.glob("figures/*.svg")))
     assert set(re.findall(r'data-id="([^"]+)"', page)) <= ids
 
@@ -89,5 +93,5 @@ def test_in_a_browser_it_fits_a_phone_and_a_click_shows_the_receipt(bundled, tmp
     command = [browser, *(f"--{flag}" for flag in flags), (tmp_path / "probe.html").as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert "<pre>fits drawn" in shown
-    assert "21,600 rows of draws.parquet" in shown
+    assert f"{len(MODELS) * 7200:,} rows of draws.parquet" in shown
     assert "cohort-audit explain corpus.valid" in shown

@@ -1,120 +1,127 @@
-"""The pipeline, in a copy of the checkout that has no raw data."""
+"""The pipeline. No test asks that its lock be fresh: test_bundled.py holds the numbers."""
 
 import hashlib
 import json
 import os
+import re
+import runpy
 import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import polars as pl
 import pytest
 import yaml
 
 from cohort_audit.settings.compose import compose
 
 ROOT = Path(__file__).parents[2]
-needs_dvc = pytest.mark.skipif(not find_spec("dvc"), reason="needs the `dvc` extra")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 
 
-def load(name):
-    return yaml.safe_load((ROOT / name).read_text())
+def paths(*kinds):
+    """What the stages list under these headings, with each `foreach` written out."""
+    return [
+        ROOT / (entry if isinstance(entry, str) else next(iter(entry))).replace("${item}", item)
+        for stage in STAGES.values()
+        for item in stage.get("foreach", [""])
+        for kind in kinds
+        for entry in stage.get("do", stage).get(kind, [])
+    ]
 
 
-def clone(folder):
-    for name in ("conf", "receipts", "src", ".dvc"):
-        shutil.copytree(
-            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__py*", "tmp", "cache")
-        )
-    for name in ("dvc.yaml", "dvc.lock", "params.yaml", "data.dvc", ".dvcignore"):
-        shutil.copy(ROOT / name, folder)
-    (folder / ".dvc/config.local").write_text(
-        f"[core]\nno_scm = true\nsite_cache_dir = {folder / '.dvc/tmp'}\n"
-    )
-    return folder
+def script(name):
+    return runpy.run_path(str(ROOT / "scripts" / name))
 
 
-def dvc(folder, *words):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    # An unusable proxy on loopback makes any download fail without leaving the machine.
-    env = os.environ | {
-        "PATH": path,
-        "COHORT_AUDIT_MIRROR": "",
-        "https_proxy": "http://127.0.0.1:1",
-    }
-    done = subprocess.run(
-        [sys.executable, "-m", "dvc", *words], cwd=folder, env=env, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def stale(folder):
-    """The stages with changes, leaving out results/, which a clone does not have."""
-    return {
-        stage
-        for stage, changes in json.loads(dvc(folder, "status", "--json", "dvc.yaml")).items()
-        for change in changes
-        if isinstance(change, str)
-        or any(set(paths) - {"results/open-models"} for paths in change.values())
-    }
-
-
-def test_params_yaml_is_generated_from_conf(cli):
-    assert cli("settings") == (0, (ROOT / "params.yaml").read_text()), (
-        "run: cohort-audit settings > params.yaml"
-    )
+def test_params_yaml_changes_no_default():
+    """Otherwise the committed results would not be what a plain `reproduce` gives."""
+    assert compose(config=ROOT / "params.yaml") == compose()
 
 
 def test_no_output_overlaps_the_generations():
-    outs = [
-        Path(out["path"]) for stage in load("dvc.lock")["stages"].values() for out in stage["outs"]
-    ]
-    store = Path("receipts/generations")
+    outs, store = paths("outs", "metrics"), ROOT / "receipts/generations"
     assert outs
     assert not any(out.is_relative_to(store) or store.is_relative_to(out) for out in outs)
 
 
 def test_data_dvc_lists_the_pinned_files(mirror):
     pinned = {name for cycle in compose().reference.catalogue.values() for name in cycle.files}
-    listed = {Path(out["path"]).name: out["md5"] for out in load("data.dvc")["outs"]}
-    assert listed == {
-        name: hashlib.md5((mirror / name).read_bytes()).hexdigest() for name in pinned
+    outs = yaml.safe_load((ROOT / "data.dvc").read_text())["outs"]
+    assert {out["path"]: out["md5"] for out in outs} == {
+        f"data/{name}": hashlib.md5((mirror / name).read_bytes()).hexdigest() for name in pinned
     }
 
 
-@needs_dvc
-def test_the_lock_is_fresh_and_a_setting_stales_only_the_stages_that_read_it(tmp_path):
-    folder = clone(tmp_path)
-    params = load("params.yaml")
-    (folder / "params.yaml").write_text(yaml.safe_dump(params | {"concurrency": 3}))
-    assert stale(folder) == set(), "run: dvc repro"
-    (folder / "params.yaml").write_text(yaml.safe_dump(params | {"seed": 1}))
-    with (folder / "conf/instrument/phq2.yaml").open("a") as instrument:
-        instrument.write("reversed: [interest]\n")
-    assert stale(folder) == {"audit", "reduce@phq2"}
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_tables_and_figures_are_what_the_stages_wrote(page):
+    paste, text = script("paste_tables.py"), page.read_text()
+    assert paste["pasted"](text) == text, "run: dvc repro"
+    shown = [ROOT / name for _, name, _ in paste["BLOCK"].findall(text)]
+    shown += [(page.parent / name).resolve() for name in re.findall(r"!\[.*?\]\((.*?)\)", text)]
+    assert [path for path in shown if not any(map(path.is_relative_to, paths("outs")))] == []
 
 
-@needs_dvc
-def test_repro_rebuilds_deleted_results_without_raw_data(tmp_path):
-    folder = clone(tmp_path)
-    (folder / "receipts/open-models/metrics.json").unlink()
-    assert "Running stage 'reduce" not in dvc(folder, "repro")
-    assert (folder / "results/open-models/report.html").is_file()
-    assert "corpus.mean_total" in dvc(folder, "metrics", "show", "--json")
+def test_pasting_replaces_a_block_and_nothing_else():
+    source = "receipts/controls/controls.md"
+    before, after = f"Above.\n\n<!-- from {source} -->\n", "<!-- end -->\n\nBelow.\n"
+    pasted = script("paste_tables.py")["pasted"](f"{before}| stale |\n{after}")
+    assert pasted == f"{before}\n{(ROOT / source).read_text()}\n{after}"
 
 
-@needs_dvc
-def test_a_snapshot_of_a_store_travels_through_a_remote(tmp_path):
-    ours, theirs = clone(tmp_path / "ours"), clone(tmp_path / "theirs")
-    store = ours / "receipts/generations/open-models"
-    shutil.copytree(store, ours / "snapshot")
-    dvc(ours, "remote", "add", "--default", "team", str(tmp_path / "remote"))
-    dvc(ours, "add", "snapshot")
-    dvc(ours, "push", "snapshot.dvc")
-    for name in ("snapshot.dvc", ".dvc/config"):
-        shutil.copy(ours / name, theirs / name)
-    dvc(theirs, "pull", "snapshot.dvc")
-    pulled = {path.name: path.read_bytes() for path in (theirs / "snapshot").iterdir()}
-    assert pulled == {path.name: path.read_bytes() for path in store.iterdir()}
+def test_the_symptom_table_weights_the_framings_equally():
+    rows = [("absent", "x", 0), ("absent", "x", 2), *[("absent", "y", t) for t in (3, 5, 7)]]
+    rows += [("severe", framing, 24) for framing in "xxyy"]
+    draws = pl.DataFrame(rows, ["symptoms", "framing", "total"], orient="row").with_columns(
+        model=pl.lit("m"), arm=pl.lit("main"), problem=None
+    )
+    # (1 + 5) / 2, and sqrt(2 / 2 + 4 / 3) / 2.
+    assert "| m | 3.0 (0.76) | 24.0 (0.00) |" in script("symptom_table.py")["symptom_table"](draws)
+
+
+def run(folder, *words):
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(folder / "src"),
+        "COHORT_AUDIT_MIRROR": "",
+        # An unusable proxy on loopback makes any download fail without leaving the machine.
+        "https_proxy": "http://127.0.0.1:1",
+        **{f"GIT_{who}_NAME": "test" for who in ("AUTHOR", "COMMITTER")},
+        **{f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")},
+    }
+    done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """A fresh clone: no raw data and no results."""
+    if not (find_spec("dvc") and shutil.which("git")):
+        pytest.skip("needs git and the `dvc` extra")
+    folder, local = tmp_path / "clone", shutil.ignore_patterns("__py*", "tmp", "cache", "*.local")
+    for name in ("conf", "docs", "receipts", "scripts", "src", ".dvc"):
+        shutil.copytree(ROOT / name, folder / name, ignore=local)
+    for pattern in ("dvc.*", "params.yaml", "data.dvc", ".*ignore", "README.md"):
+        for path in ROOT.glob(pattern):
+            shutil.copy(path, folder)
+    (folder / ".dvc/config.local").write_text(f"[core]\nsite_cache_dir = {tmp_path / 'site'}\n")
+    for command in (["init"], ["add", "."], ["commit", "-m", "Clone"]):
+        run(folder, "git", *command)
+    return folder
+
+
+def test_data_dvc_feeds_the_stages_that_read_raw_files(clone):
+    edges = re.findall(r'"(.+)" -> "(.+)"', run(clone, "dvc", "dag", "--dot"))
+    assert {after for before, after in edges if before == "data.dvc"} == {"reduce", "controls"}
+
+
+def test_an_experiment_sets_a_parameter_without_raw_data(clone):
+    printed = run(clone, "dvc", "exp", "run", "-S", "method.replicates=100", "record")
+    assert re.findall(r"Running stage '(.+)'", printed) == ["audit@open-models", "record"]
+    receipt = json.loads((clone / "receipts/open-models/receipt.json").read_text())
+    assert receipt["settings"]["method"]["replicates"] == 100
+    assert "corpus.mean_total" in run(clone, "dvc", "metrics", "show", "--json")

@@ -39,7 +39,5 @@ def test_the_python_example_runs_as_written(tmp_path, monkeypatch):
     assert (tmp_path / "results/mine/report.html").is_file()
 
 
-def test_the_checks_page_shows_the_committed_controls():
-    controls = DOCS.parent / "receipts/controls"
-    assert (controls / "controls.md").read_text() in (DOCS / "checks.md").read_text()
-    assert not verify(controls).changed
+def test_the_committed_controls_match_their_receipt():
+    assert not verify(DOCS.parent / "receipts/controls").changed

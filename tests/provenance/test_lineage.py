@@ -12,6 +12,7 @@ from invented import QUICK, design, like_people
 
 from cohort_audit.bundled import RECEIPTS
 from cohort_audit.provenance.explain import Lineage
+from cohort_audit.provenance.names import slug
 
 pytestmark = pytest.mark.xdist_group("bundled")
 
@@ -52,16 +53,19 @@ def violations(rows):
     [
         ("corpus.mean_total", lambda rows: rows["total"].mean()),
         ("residual.all.low.simulated", lambda rows: rows["total"].mean()),
-        ("prevalence.smollm2-360m.simulated", lambda rows: 100 * (rows["total"] >= 10).mean()),
-        ("shape.smollm2-135m.sd", lambda rows: rows["total"].std()),
-        ("gaps.smollm2-360m.narrative.low-high.simulated", gap),
-        ("gateway.smollm2-135m.rate", violations),
-        ("flip.smollm2-135m.clinical.rate", flips),
+        ("prevalence.{}.simulated", lambda rows: 100 * (rows["total"] >= 10).mean()),
+        ("shape.{}.sd", lambda rows: rows["total"].std()),
+        ("gaps.{}.narrative.low-high.simulated", gap),
+        ("gateway.{}.rate", violations),
+        ("flip.{}.clinical.rate", flips),
     ],
 )
 def test_a_value_comes_out_again_from_its_exported_rows_alone(
     bundled, cli, tmp_path, number, recompute
 ):
+    # The model with the most elevated draws is sure to have a gateway rate.
+    gateway = pl.read_csv(bundled / "tables/gateway.csv").filter(pl.col("model") != "all")
+    number = number.format(slug(gateway.sort("elevated")["model"][-1]))
     status, printed = cli("explain", number, "--results", bundled, "--export", "rows.csv")
     rows = pl.read_csv(tmp_path / "rows.csv", infer_schema=False)
     assert status == 0

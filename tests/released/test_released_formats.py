@@ -47,6 +47,7 @@ def test_its_numbers_are_explained(cli, results):
 def test_its_results_verify_and_are_recomputed(cli, results):
     status, printed = cli("verify", results, "--recompute")
     assert status == 0, printed
+    assert "These results are older than the tables" in printed
     (results / "verdicts.csv").write_text("changed")
     assert cli("verify", results)[0] == 1
 

@@ -32,7 +32,7 @@ from cohort_audit.provenance.receipt import (
 from cohort_audit.provenance.table import Table
 from cohort_audit.provenance.tidy import csv_bytes
 from cohort_audit.registry import Figures
-from cohort_audit.report import exports, summary
+from cohort_audit.report import exports, replication, summary
 from cohort_audit.report.page import Context, page, verdict_card
 from cohort_audit.settings.record import plain
 from cohort_audit.settings.schema import Settings
@@ -153,6 +153,8 @@ class Audit:
         for table in self._supported():
             for kind in _EXPORTS.keys() & set(self.settings.formats):
                 files[f"tables/{table.name}.{kind}"] = _EXPORTS[kind](table).encode()
+        if "md" in self.settings.formats and not self.findings["replication"].unsupported:
+            files["replication.md"] = replication.markdown(self.findings["replication"]).encode()
         return files
 
     def __repr__(self) -> str:
