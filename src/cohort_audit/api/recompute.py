@@ -36,7 +36,7 @@ from cohort_audit.settings.personas import Axis
 from cohort_audit.settings.restore import restore, restore_settings
 
 _VERDICT_KEYS = ("model", "framing", "check")
-_DECISIONS = ("verdict", "status")  # Another release may reword any other text.
+_DECISIONS = ("verdict", "status", "outcome")  # Another release may reword any other text.
 
 
 def check_by_recomputing(
