@@ -22,6 +22,7 @@ from invented import (
 from cohort_audit.errors import InputError
 from cohort_audit.paper.replication import figure
 from cohort_audit.paper.replication.table import outcome, replication
+from cohort_audit.report import exports, page
 from cohort_audit.report import replication as brief
 from cohort_audit.settings.compose import compose
 from cohort_audit.stats.intervals import Interval
@@ -265,7 +266,7 @@ def test_other_models_and_constrained_decoding_are_declared():
     ]
 
 
-def test_the_grid_and_the_figure_show_every_outcome_and_keep_names_as_text(found):
+def test_the_grid_page_and_figure_show_every_outcome_and_keep_names_as_text(found):
     name = "<b>a|b $x$"
     renamed = replace(found, frame=found.frame.with_columns(pl.col("model").replace("well", name)))
     head, *body = brief.grid(renamed, figures=False)
@@ -274,7 +275,19 @@ def test_the_grid_and_the_figure_show_every_outcome_and_keep_names_as_text(found
     assert r"| \<b\>a\|b \$x\$ |" in brief.markdown(renamed)
     assert "| 6.99 | 2.98 (2.94) | replicates, 9." in brief.markdown(renamed)
 
-    texts = [text.get_text() for text in figure.replication({"replication": renamed}).axes[0].texts]
+    tables = {"replication": renamed}
+    html = page._TEMPLATES.get_template("replication.html").render(
+        tables=tables,
+        settings=settings_for(),
+        n=page._Numbers(tables),
+        figures={},
+        exports=exports,
+        most_rows=0,
+    )
+    assert ("&lt;b&gt;a|b" in html, name in html) == (True, False)
+    assert html.count('<td class="does-not"') == len(found.rows(outcome="does not"))
+
+    texts = [text.get_text() for text in figure.replication(tables).axes[0].texts]
     assert name in texts
     for sign, said in (("✓", "replicates"), ("✗", "does not"), ("?", "cannot tell")):
         assert sum(text.startswith(sign) for text in texts) == len(found.rows(outcome=said))

@@ -14,7 +14,7 @@ REAL_ADULTS_TOO = "† Real adults are past the threshold too, so this finding n
 _MOST_NAMED = 4
 
 
-class Outcome(StrEnum):
+class Conclusion(StrEnum):
     REPLICATES = "replicates"
     DOES_NOT = "does not"
     CANNOT_TELL = "cannot tell"

@@ -26,7 +26,7 @@ from cohort_audit.report.figures.style import (
 from cohort_audit.report.replication import (
     POOLED_HEADING,
     REAL_ADULTS_TOO,
-    Outcome,
+    Conclusion,
     amount,
     caveats,
     claim_of,
@@ -41,10 +41,10 @@ _MOST_COLUMNS = 20
 _SMALL = 6.5  # Points of type.
 _EFFECT = "#e3e9f2"
 # A finding that replicates is no merit, so these are not the verdicts' colours.
-_TILES: dict[Outcome, tuple[str, dict[str, Any], str]] = {
-    Outcome.REPLICATES: ("✓", {"facecolor": "#27456b", "edgecolor": "#27456b"}, "white"),
-    Outcome.DOES_NOT: ("✗", {"facecolor": "white", "edgecolor": GREY}, INK),
-    Outcome.CANNOT_TELL: ("?", {"facecolor": PALE, "edgecolor": PALE}, INK),
+_TILES: dict[Conclusion, tuple[str, dict[str, Any], str]] = {
+    Conclusion.REPLICATES: ("✓", {"facecolor": "#27456b", "edgecolor": "#27456b"}, "white"),
+    Conclusion.DOES_NOT: ("✗", {"facecolor": "white", "edgecolor": GREY}, INK),
+    Conclusion.CANNOT_TELL: ("?", {"facecolor": PALE, "edgecolor": PALE}, INK),
 }
 _BENCHMARKS: dict[str, dict[str, Any]] = {
     "paper": {"label": "The paper", "marker": "*", "ms": 7.5, "mew": 0},

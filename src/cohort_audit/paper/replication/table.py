@@ -13,7 +13,7 @@ from cohort_audit.paper.replication.design import on_design, require_rules, shor
 from cohort_audit.paper.replication.real import real_values
 from cohort_audit.paper.replication.simulated import ESTIMATORS
 from cohort_audit.provenance.table import Measure
-from cohort_audit.report.replication import Outcome, amount
+from cohort_audit.report.replication import Conclusion, amount
 from cohort_audit.settings.replication import PaperFinding, Statistic
 from cohort_audit.stats.intervals import Interval
 
@@ -78,10 +78,10 @@ def replication(evidence: Evidence) -> Iterator[Row]:
             )
 
 
-def outcome(ours: Interval, finding: PaperFinding) -> Outcome:
+def outcome(ours: Interval, finding: PaperFinding) -> Conclusion:
     if ours.low > finding.threshold or ours.high < finding.threshold:
-        return Outcome.REPLICATES if _is_past(ours.value, finding) else Outcome.DOES_NOT
-    return Outcome.CANNOT_TELL
+        return Conclusion.REPLICATES if _is_past(ours.value, finding) else Conclusion.DOES_NOT
+    return Conclusion.CANNOT_TELL
 
 
 def _is_past(value: float, finding: PaperFinding) -> bool:
@@ -98,7 +98,7 @@ def _judged(
     except UnsupportedError as error:
         return {
             "ours": Interval(*[float("nan")] * 3),
-            "outcome": Outcome.CANNOT_TELL.value,
+            "outcome": Conclusion.CANNOT_TELL.value,
             "sentence": f"This corpus cannot test the finding. {error}",
             "reason": str(error),
         }
@@ -106,16 +106,16 @@ def _judged(
     return {"ours": ours, "outcome": found.value, "sentence": _sentence(ours, found, finding)}
 
 
-def _sentence(ours: Interval, found: Outcome, finding: PaperFinding) -> str:
+def _sentence(ours: Interval, found: Conclusion, finding: PaperFinding) -> str:
     unit = _UNITS[finding.statistic]
     value, low, high, paper, threshold = (
         amount(number, unit) for number in (*ours, finding.paper, finding.threshold)
     )
     meaningful = f"A value {finding.direction} {threshold}"
     conclusion = {
-        Outcome.REPLICATES: f"{meaningful} is shown, so the finding replicates.",
-        Outcome.DOES_NOT: f"{meaningful} is ruled out, so the finding does not replicate.",
-        Outcome.CANNOT_TELL: f"{meaningful} is neither shown nor ruled out.",
+        Conclusion.REPLICATES: f"{meaningful} is shown, so the finding replicates.",
+        Conclusion.DOES_NOT: f"{meaningful} is ruled out, so the finding does not replicate.",
+        Conclusion.CANNOT_TELL: f"{meaningful} is neither shown nor ruled out.",
     }[found]
     return (
         f"{finding.label}: {value}{' points' * (unit == 'points')} ({low} to {high}), where the "
