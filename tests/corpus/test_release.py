@@ -87,7 +87,7 @@ def test_a_short_download_is_refused_and_the_next_run_fetches_again(site):
     ("name", "old", "new", "said", "draws"),
     [
         (CORPUS, b",21.0,29.0,", b",10.0,18.0,", "above scale is 0, not 1", 31_680),
-        (CORPUS, b",21.0,29.0,", b",1.00,29.0,", "without phq8_total", 31_680),
+        (CORPUS, b",21.0,29.0,", b",1.00,29.0,", "'phq8_total' disagrees", 31_680),
         (CORPUS, b"_S,11,", b"_S,12,", "without iteration", 31_680),
         (CONTROL, b"}\n", b" \n", "control is left out. Line 1", 28_800),
     ],
@@ -97,7 +97,7 @@ def test_a_surprise_in_a_file_of_the_pinned_size_is_reported(site, name, old, ne
     folder, settings, _ = site
     edit(folder / name, old, new)
     corpus = read_release(settings, None)
-    assert (corpus.draws.height, said in corpus.caveats[0]) == (draws, True)
+    assert (corpus.draws.height, said in " ".join(corpus.caveats)) == (draws, True)
 
 
 def test_the_mirror_comes_first_and_may_have_crlf(site, monkeypatch):
