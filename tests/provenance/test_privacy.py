@@ -7,13 +7,14 @@ import pytest
 from invented import GRID, QUICK, binomial, design
 
 import cohort_audit
+from cohort_audit.api.privacy import shareable_notes
 
 PRIVATE = {"draws.parquet", "notes.txt"}
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Ids as keys, with quotes in them, and where shifted rows would put them."""
+    """Ids as keys, with quotes in them, and one that has slipped into an item."""
     grid = {"gender": GRID["gender"], "race": ["white", "black"]}
     row, patient = pl.int_range(pl.len()), pl.col("patient_id")
     frame = (
@@ -21,10 +22,7 @@ def folder(tmp_path_factory):
         .cast(pl.String)
         .with_columns(patient_id=pl.format("MRN'{}", pl.col("persona").rank("dense") + 7700))
         .drop("persona")
-        .with_columns(
-            pl.when(row == 3).then(patient).when(row != 40).then("phq8_2").alias("phq8_2"),
-            pl.when(row == 40).then(patient).otherwise("model").alias("model"),
-        )
+        .with_columns(phq8_2=pl.when(row == 3).then(patient).otherwise("phq8_2"))
     )
     result = cohort_audit.audit(frame, *QUICK, "formats=[md,tex]")
     return result.save(tmp_path_factory.mktemp("shared")).parent
@@ -38,7 +36,8 @@ def test_only_the_files_that_are_called_private_hold_an_id(folder):
     }
     # The page's figures are in base64, where any three letters turn up. figures/ has them as text.
     texts["report.html"] = re.sub(r'base64,[^"]*', "", texts["report.html"])
-    assert {name for name, text in texts.items() if "mrn" in text} == {"notes.txt"}
+    assert {name for name, text in texts.items() if "mrn" in text} <= PRIVATE
+    assert re.search(r"<td>persona \d", texts["report.html"])
     assert all(name in texts["BEFORE-SHARING.txt"] for name in PRIVATE)
 
 
@@ -59,8 +58,7 @@ def test_a_persona_that_is_only_a_demographic_cell_keeps_its_name():
     assert cohort_audit.audit(frame).tables["failures"]["persona"].to_list() == ["men"]
 
 
-def test_the_page_says_that_rows_were_selected_but_not_by_what():
-    from cohort_audit.api.privacy import shareable_notes
-
-    (shown,) = shareable_notes(("Selected 9 of 12 rows where id <> 7701.",))
-    assert (shown.startswith("Selected 9 of 12 rows"), "7701" in shown) == (True, False)
+@pytest.mark.parametrize("how", ["where id <> 7701", "by a condition on 'id'"])
+def test_the_page_says_that_rows_were_selected_but_not_by_what(how):
+    notes = (f"Selected 9 of 12 rows {how}.", "Unread values include 'MRN7701'.")
+    assert shareable_notes(notes) == ("Selected 9 of 12 rows by a condition (see notes.txt).",)

@@ -28,7 +28,7 @@ its columns, models, framings and demographic groups, and {RECEIPT} repeats your
 """
 
 _QUOTATION = re.compile(r"""(?<!\w)['"“]""")
-_SQL_CONDITION = re.compile(r"(?<= where ).*", re.DOTALL)
+_SQL_CONDITION = re.compile(r" (?:where|by a condition) .*", re.DOTALL)
 _NO_LEVEL = {"", "unknown", "everyone"}  # What a persona's name has in place of a level.
 
 
@@ -94,5 +94,5 @@ class WithoutIds(Mapping[str, Table]):
 
 def shareable_notes(notes: tuple[str, ...]) -> tuple[str, ...]:
     """The notes that quote nothing, since any value in a file or a condition may be an id."""
-    unconditional = (_SQL_CONDITION.sub(f"the condition in {NOTES} holds.", n) for n in notes)
+    unconditional = (_SQL_CONDITION.sub(f" by a condition (see {NOTES}).", n) for n in notes)
     return tuple(note for note in unconditional if not _QUOTATION.search(note))
