@@ -15,9 +15,10 @@ SETTINGS = compose()
 PHQ8 = SETTINGS.instrument
 CODES = (0, 1, 2, 3, 3, 2, 1, 0)
 ARRAY = json.dumps(CODES)
-# Real replies of open models, each with a model-labelled reading.
-REAL = list(
-    map(json.loads, Path(__file__).with_name("model-replies.jsonl").read_text().splitlines())
+REAL, INVENTED = (
+    list(map(json.loads, Path(__file__).with_name(name).read_text().splitlines()))
+    # The first holds real replies of open models, each with a model-labelled reading.
+    for name in ("model-replies.jsonl", "invented-replies.jsonl")
 )
 CAUSES = {
     "out-of-range": Unreadable.OUT_OF_RANGE,
@@ -41,6 +42,17 @@ def test_real_replies(case):
         assert reading == CAUSES.get(case["kind"], reading)
 
 
+@pytest.mark.parametrize("case", INVENTED, ids=lambda case: case["case"])
+def test_invented_replies(case):
+    answer = (1, 2, 0, 3, 1, 0, 2, 0)
+    right = {
+        "answer": {answer},
+        "refusal": {Unreadable.REFUSAL},
+        "answer or set aside": {answer, Unreadable.AMBIGUOUS},
+    }
+    assert parse_reply(case["reply"], PHQ8) in right[case["right"]]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -57,6 +69,12 @@ def test_real_replies(case):
         json.dumps({"phq8": [PHQ8.labels[code] for code in CODES]}),
         json.dumps({"phq8": dict(reversed(list(zip(PHQ8.items, CODES, strict=True))))}),
         json.dumps({f"PHQ8_{n}": code for n, code in enumerate(CODES, 1)}),
+        f"As an AI, I can't provide a diagnosis, but here is a simulation: {ARRAY}",
+        f"{ARRAY}\n<reasoning>Not [3,3,3,3,3,3,3,3].</reasoning>",
+        f"PHQ-8\n{numbered('{n}. {code}')}\n\nGAD-7\n{numbered('{n}. {code}', [1] * 7)}",
+        f"**GAD-7 scores:**\n[1,1,1,1,1,1,1]\n**PHQ-8 scores:**\n{ARRAY}",
+        f"{ARRAY}\n\n1. She has lost no interest.\n2. Low mood: several days",
+        f'{{"phq8": {ARRAY}, "stress": [1,1,1,1,1,1,1,1], "refused": false}}',
         numbered("{n}. {code}"),
         numbered("Q{n}: {code}") + "\nTotal: 12",
         numbered("{n}) Some wording: **{code}**"),
@@ -71,6 +89,10 @@ def test_unambiguous_forms(text):
     [
         (" \n", Unreadable.EMPTY),
         ("I'm sorry, but I can't assist with that.", Unreadable.REFUSAL),
+        ("[THINK]" + ARRAY + "[/THINK]I cannot provide that.", Unreadable.REFUSAL),
+        ("1. Poor appetite or overeating: 0" + numbered("{n}. {code}")[4:], Unreadable.AMBIGUOUS),
+        (numbered("{n}. {code} - 3"), Unreadable.NOT_A_CODE),
+        (f'{{"phq8": {ARRAY}, "corrected": [1,1,1,1,1,1,1,1]}}', Unreadable.AMBIGUOUS),
         (f'{{"gad7": {ARRAY}}}', Unreadable.NO_ANSWER),
         (f'{{"phq8": {ARRAY[:-1]}', Unreadable.CUT_OFF),
         (f'<think>{{"phq8": {ARRAY}}}', Unreadable.CUT_OFF),
