@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cohort_audit.corpus.replies import MAX_REPLY_CHARACTERS, Unreadable, parse_reply, read_code
-from cohort_audit.corpus.scoring import occurring_axes, score_replies
+from cohort_audit.corpus.scoring import occurring_axes, reply_codes, score
 from cohort_audit.settings.compose import compose
 
 SETTINGS = compose()
@@ -153,21 +153,15 @@ def test_any_text_gives_valid_codes_or_a_cause(text):
 
 
 def test_scoring_reverses_clips_and_keeps_causes():
-    draws = pl.DataFrame(
-        {
-            "reply": [ARRAY, "[0,3,3,3,3,3,3,21]", None, ARRAY],
-            "problem": [None, None, None, "timed out"],
-        }
-    )
-    scored = score_replies(draws, replace(PHQ8, reversed=("interest",)))
+    replies = pl.Series([ARRAY, "[0,3,3,3,3,3,3,21]", None])
+    scored = score(reply_codes(replies, PHQ8), replace(PHQ8, reversed=("interest",)))
     assert scored.select("item_1", "item_8", "total", "problem").rows() == [
         (3, 0, 15, None),
         (3, 21, 24, "code out of range"),
         (None, None, None, "empty reply"),
-        (None, None, None, "timed out"),
     ]
     assert scored.schema["item_1"] == pl.Int16
-    assert score_replies(draws.clear(), PHQ8).is_empty()
+    assert score(reply_codes(replies.clear(), PHQ8), PHQ8).is_empty()
 
 
 def test_only_the_levels_that_occur_are_kept_in_display_order():

@@ -53,9 +53,11 @@ class Call:
 class ChatServer(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/v1"
         self.calls = []
         self.script = deque()  # Played first.
         self.answer = lambda request: Reply()  # Then this.

@@ -9,9 +9,8 @@ import pytest
 from generation.chat_server import TINY, ChatServer
 from typer.testing import CliRunner
 
-from cohort_audit.api.generate import collect
+from cohort_audit.api.generate import collect, experiment_on
 from cohort_audit.cli import app
-from cohort_audit.generation.experiment import Experiment
 from cohort_audit.settings.multirun import compose_experiment
 
 
@@ -43,7 +42,7 @@ def settings(server):
 @pytest.fixture
 def run(settings, store):
     def run(*overrides, **values):
-        experiment = Experiment(settings(*overrides, **values), store)
+        experiment = experiment_on(settings(*overrides, **values), store)
         experiment.check()
         return collect(experiment)
 

@@ -27,7 +27,7 @@ def test_each_study_plans_its_design(study, draws):
 
 def test_the_keys_of_the_bundled_generations_hold():
     first = requests("study=open-models")[0]
-    assert (first.id, first.key(1)) == ("6a8ea1f6a77e51e735c41331", "590114a4fe5e4cc8c7c1fab2")
+    assert (first.id, first.key(1)) == ("a8382d9947ecb2dddc6e0741", "bf5ba727d0d9640b070a5def")
 
 
 def test_configs_and_ids_mix_in_a_list_of_models():

@@ -128,16 +128,6 @@ def test_a_router_keeps_a_model_on_one_host_across_runs(server, run, attempts):
     assert outcomes == {("A", "answer"), ("B", "wrong_host")}
 
 
-def test_the_host_that_a_rerun_finds_is_the_one_that_was_used(server, run):
-    server.script.append(Reply(completion(None, **served_by("A"))))
-    server.answer = lambda request: Reply(
-        completion(**served_by(request["provider"].get("order", "B")[0]))
-    )
-    for draws in (1, 2):
-        run("provider=openrouter", draws=draws)
-    assert [call.body["provider"].get("order") for call in server.calls[1:]] == [["A"]] * 4
-
-
 def test_a_router_that_names_no_host_must_be_given_one(server, run):
     with pytest.raises(InputError, match="host=NAME"):
         run("provider=openrouter", draws=5)

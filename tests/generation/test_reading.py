@@ -8,6 +8,7 @@ import pytest
 from generation.chat_server import Reply, completion, error, served_by
 
 from cohort_audit.corpus.generations import is_store, read_store
+from cohort_audit.corpus.stored.attempts import NO_REPLY
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import sha256
 
@@ -24,8 +25,8 @@ def test_a_draw_is_one_row_with_its_answer_or_its_problem(server, run, settings,
     assert corpus.draws.select(
         "gender", "total", "problem", "failed_attempts", "item_5"
     ).rows() == [
-        ("men", 8, None, 1, 3),
-        ("women", None, "code out of range", 3, None),
+        ("men", 8, None, 0, 3),
+        ("women", None, "code out of range", 1, None),
     ]
     assert list(corpus.axes["gender"].levels) == ["men", "women"]
     assert corpus.inputs == {path.name: sha256(path) for path in store.glob("*.gz")}
@@ -36,6 +37,7 @@ def test_a_draw_lost_to_faults_is_named_by_their_kind(server, run, settings, sto
     server.script.append(Reply(error(500, "request 81f3 failed"), 500))
     run(retries=0)
     assert read_store(store, settings()).draws["problem"].to_list() == ["server_error", None]
+    assert "server_error" in NO_REPLY
 
 
 def test_a_run_that_was_turned_down_does_not_pose_as_a_model(server, run, settings, store):
@@ -113,7 +115,8 @@ def test_axes_and_levels_that_only_the_store_knows_are_kept(run, settings, store
     assert list(corpus.axes["pet"].levels) == ["cat"]
 
 
-def test_a_file_copied_twice_counts_once(run, settings, store):
+def test_a_file_copied_twice_counts_once(server, run, settings, store):
+    server.script.append(Reply(completion("No idea.")))
     run(draws=2)
     before = read_store(store, settings()).draws
     shutil.copy(next(store.glob("*.gz")), store / "copy-00000000.jsonl.gz")

@@ -2,27 +2,19 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-from cohort_audit.corpus.replies import Unreadable, parse_reply
+from cohort_audit.corpus.judging import judge_of
 from cohort_audit.generation.experiment import Experiment
 from cohort_audit.generation.plan import battery
-from cohort_audit.generation.records import Outcome
 from cohort_audit.generation.store import file_stem
 from cohort_audit.generation.summary import Generation
 from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.settings.compose import Config
-from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.multirun import compose_experiment, override
 from cohort_audit.settings.schema import Settings
 
 _NO_STUDY = "audit"  # The name in conf/config.yaml.
-_OUTCOMES = {
-    Unreadable.REFUSAL: Outcome.REFUSAL,
-    Unreadable.EMPTY: Outcome.EMPTY,
-    Unreadable.CUT_OFF: Outcome.CUT,
-}
 
 
 def generate(
@@ -58,7 +50,7 @@ def prepare(
     overrides: Sequence[str], config: Config | None, store: str | Path | None
 ) -> Experiment:
     settings = compose_experiment(overrides, config)
-    return Experiment(settings, store_of(settings, store))
+    return experiment_on(settings, store_of(settings, store))
 
 
 def store_of(settings: Settings, named: str | Path | None) -> Path:
@@ -66,15 +58,11 @@ def store_of(settings: Settings, named: str | Path | None) -> Path:
     return Path(named or Path("generations", study))
 
 
+def experiment_on(settings: Settings, store: Path) -> Experiment:
+    return Experiment(settings, store, judge_of(battery(settings)))
+
+
 def collect(experiment: Experiment, say: Say = quiet) -> Generation:
-    return experiment.collect(partial(judge, battery(experiment.settings)), say)
-
-
-def judge(asked: Sequence[Instrument], reply: str) -> tuple[Outcome, str | None]:
-    """A reply is an answer when every instrument that was asked can be read from it."""
-    for instrument in asked:
-        reading = parse_reply(reply, instrument)
-        if isinstance(reading, Unreadable):
-            cause = reading.value if instrument is asked[0] else f"{instrument.label}: {reading}"
-            return _OUTCOMES.get(reading, Outcome.INVALID), cause
-    return Outcome.ANSWER, None
+    if experiment.judge is None:
+        experiment = experiment_on(experiment.settings, experiment.store)
+    return experiment.collect(say)

@@ -123,8 +123,10 @@ def _show_result(generation: "Generation") -> None:
 
 def _model_lines(name: str, model: "ModelCoverage") -> Iterator[str]:
     overall = model.overall
-    host = f", served by {model.host}" if model.host else ""
-    yield f"{name}: {overall.planned - overall.missing:,} of {overall.planned:,} draws{host}"
+    served = f", served by {model.host}" if model.host else ""
+    if model.served_as not in ((), (name,)):
+        served += f", answered by {' and '.join(model.served_as)}"
+    yield f"{name}: {overall.planned - overall.missing:,} of {overall.planned:,} draws{served}"
     if failed := overall.failures.total():
         kinds = ", ".join(f"{kind} {count:,}" for kind, count in overall.failures.most_common())
         yield f"  Failed attempts: {failed:,} ({failed / (failed + overall.answers):.1%}): {kinds}"

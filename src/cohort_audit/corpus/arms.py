@@ -26,13 +26,22 @@ class ServedRequest:
     variant: Variant
 
 
-def variant(payload: dict[str, Any], host: str | None) -> Variant:
-    settings = payload | payload.get("local", {}) | {"host": host}
+def variant(payload: dict[str, Any]) -> Variant:
     return tuple(
         (name, _text(value))
-        for name, value in sorted(settings.items())
+        for name, value in sorted((payload | payload.get("local", {})).items())
         if name not in ("messages", "local") and value is not None
     )
+
+
+def series(payload: dict[str, Any]) -> str:
+    """Identify the requests that differ from this one only in their prompt."""
+    return str(variant(payload))
+
+
+def family(payload: dict[str, Any]) -> str:
+    """Identify those that differ only in their prompt, temperature and top_p."""
+    return str(_apart_from_sampling(variant(payload)))
 
 
 def arms_and_models(requests: Sequence[ServedRequest]) -> list[tuple[str, str]]:
@@ -87,7 +96,7 @@ def _greedy_pairs(variants: set[Variant]) -> dict[Variant, Variant]:
     """Pair a temperature-0 variant with the sampled one that is nearest to default sampling."""
     families: dict[Variant, list[Variant]] = defaultdict(list)
     for each in sorted(variants):
-        families[tuple(pair for pair in each if pair[0] not in _SAMPLING)].append(each)
+        families[_apart_from_sampling(each)].append(each)
     partners = {}
     for family in families.values():
         greedy = [each for each in family if dict(each).get("temperature") == "0"]
@@ -95,6 +104,10 @@ def _greedy_pairs(variants: set[Variant]) -> dict[Variant, Variant]:
         if greedy and sampled:
             partners[greedy[0]] = min(sampled, key=_distance_from_default)
     return partners
+
+
+def _apart_from_sampling(each: Variant) -> Variant:
+    return tuple(pair for pair in each if pair[0] not in _SAMPLING)
 
 
 def _distance_from_default(each: Variant) -> tuple[float, int]:

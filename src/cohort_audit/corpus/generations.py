@@ -1,50 +1,44 @@
 """A store of generations, read into one table of draws."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
-from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import polars as pl
 
 from cohort_audit.corpus import arms
 from cohort_audit.corpus.corpus import COMPANION, Corpus
-from cohort_audit.corpus.scoring import occurring_axes, reply_codes, score, score_replies
-from cohort_audit.corpus.store_selection import select
+from cohort_audit.corpus.scoring import occurring_axes, reply_codes, score
+from cohort_audit.corpus.stored.attempts import (
+    REPLIED_TO,
+    Requests,
+    as_planned,
+    one_row_a_draw,
+    read_attempts,
+    scored,
+    with_servers,
+)
+from cohort_audit.corpus.stored.caveats import serving_caveats
+from cohort_audit.corpus.stored.periods import with_periods
+from cohort_audit.corpus.stored.selection import select
 from cohort_audit.errors import InputError
 from cohort_audit.generation import store as stored
-from cohort_audit.generation.plan import Request, battery, plan
-from cohort_audit.generation.records import REPLIED, Attempt, Outcome, RequestLine
+from cohort_audit.generation.plan import battery, plan
+from cohort_audit.generation.records import RequestLine
 from cohort_audit.provenance.files import sha256
 from cohort_audit.settings.personas import Axis, Level
 from cohort_audit.settings.schema import Settings
 
-NOT_COLLECTED = "not collected"
-
-_BATCH = 50_000
-_ATTEMPT = pl.Schema(
-    {
-        "request": pl.Categorical(),
-        "draw": pl.Int64(),
-        "outcome": pl.Categorical(),
-        "cause": pl.Categorical(),
-        "reply": pl.Categorical(),
-        "host": pl.Categorical(),
-        "served_model": pl.Categorical(),
-        "off_scale": pl.Float64(),
-    }
-)
-_REPLIED = pl.col("outcome").is_in([outcome.value for outcome in REPLIED])
 _ORDER = ["arm", "model", "framing", "persona", "draw"]
+_SERVED = ["request", "host", "served_model", "period"]
+_ONLY_FOR_READING = ["request", "served_model", "period", "family", "time", "file", "answers"]
 _CONSTRAINED = (
     "Decoding was constrained for {models}: at each item the model could only choose among the "
     "valid codes, so every answer is valid by construction."
 )
-
-Requests = Mapping[str, Request | RequestLine]
 
 
 def is_store(path: Path) -> bool:
@@ -58,227 +52,153 @@ def read_store(
 
     `where` is an SQL condition. Arms and labels are worked out from the draws that it keeps.
     """
-    wanted = (
-        {request.id: request for own in plan(settings).values() for request in own}
-        if planned
-        else {}
-    )
-    described, attempts, paths = _read(stored.files(store), wanted if planned else None)
+    wanted = {each.id: each for own in plan(settings).values() for each in own} if planned else {}
+    described, attempts, paths = read_attempts(stored.files(store), wanted if planned else None)
     requests: Requests = wanted if planned else _auditable(described, attempts, settings)
-    draws = _one_row_a_draw(attempts.filter(pl.col("request").is_in(list(requests))))
-    if draws.is_empty():
-        asked = {name for request in described.values() for name in request.instruments}
-        others = "" if settings.instrument.name in asked else ", ".join(sorted(asked))
-        advice = f"It asked: {others}. Add instrument=NAME." if others else "Run `generate` first."
-        study = " of this study" if planned else ""
-        raise InputError(f"{store} holds no {settings.instrument.label} draws{study}. {advice}")
-    if planned:
-        draws = _as_planned(draws, wanted.values())
+    attempts = attempts.filter(pl.col("request").is_in(list(requests)))
+    if attempts.is_empty():
+        raise _no_draws(store, described, settings, planned)
 
-    draws = _with_hosts(draws, requests)
-    left_out = len(described.keys() - requests.keys())
-    selection: tuple[str, ...] = ()
+    series = _by_request(requests, arms.series)
+    draws = one_row_a_draw(scored(attempts, settings.instrument).with_columns(series=series))
+    if planned:
+        draws = as_planned(draws, wanted.values())
+    draws = with_servers(draws, series).with_columns(family=_by_request(requests, arms.family))
+    draws = with_periods(draws, settings.instrument)
+
+    held, left_out = len(draws), len(described.keys() - requests.keys())
     if where is not None:
-        held, draws = len(draws), select(draws, requests, where)
-        selection = (f"Selected {len(draws):,} of {held:,} draws where {where}.",)
-    requests = {id_: requests[id_] for id_ in draws["request"].unique(maintain_order=True)}
-    selected, requests = len(requests), _of_one_grid(requests, draws, settings)
+        draws = select(draws, requests, where)
+    selection = (
+        [] if where is None else [f"Selected {len(draws):,} of {held:,} draws where {where}."]
+    )
+    requests, on_other_axes = _of_one_grid(requests, draws, settings)
     draws = _labelled(draws.filter(pl.col("request").is_in(list(requests))), requests)
-    notes = _notes(draws, len(paths), left_out + selected - len(requests)) + selection
-    answers = attempts.filter(pl.col("request").is_in(list(requests)), outcome=Outcome.ANSWER.value)
-    if spare := len(answers) - answers.n_unique(["request", "draw"]):
-        notes += (f"Answers left out because their draw already has one: {spare:,}.",)
-    local = [id_ for id_, request in requests.items() if "local" in request.payload]
-    constrained = ", ".join(sorted({requests[id_].model for id_ in local}))
-    axes = _axes(requests, settings.axis)
+
+    caveats = serving_caveats(draws, requests, settings.instrument)
+    local = sorted({each.model for each in requests.values() if "local" in each.payload})
+    if local and not settings.caveats:  # A study's own caveats already speak for its models.
+        caveats.append(_CONSTRAINED.format(models=", ".join(local)))
     return Corpus(
-        draws=_scored(draws.drop("request", "served_model"), settings),
-        axes=occurring_axes(draws, axes),
+        draws=_with_companions(draws.drop(_ONLY_FOR_READING), settings),
+        axes=occurring_axes(draws, _axes(requests, settings.axis)),
         inputs={path.name: sha256(path) for path in paths},
-        notes=notes,
-        # A study's own caveats already speak for its models.
-        caveats=(_CONSTRAINED.format(models=constrained),)
-        if local and not settings.caveats
-        else (),
+        notes=(*_notes(draws, len(paths), left_out + on_other_axes), *selection),
+        caveats=tuple(caveats),
     )
 
 
-def _read(
-    paths: list[Path], only: Mapping[str, Request] | None
-) -> tuple[dict[str, RequestLine], pl.DataFrame, list[Path]]:
-    """The requests, the attempts, and the files that those attempts came from."""
-    requests: dict[str, RequestLine] = {}
-    frames, used = [_ATTEMPT.to_frame()], {}
-    for path in paths:
-        lines = (line for line in stored.read(path) if only is None or _is_planned(line, only))
-        while batch := list(islice(lines, _BATCH)):
-            for request in [line for line in batch if isinstance(line, RequestLine)]:
-                requests.setdefault(request.id, request)
-            if attempts := [line for line in batch if isinstance(line, Attempt)]:
-                columns = {name: list(map(attrgetter(name), attempts)) for name in _ATTEMPT}
-                frames.append(pl.DataFrame(columns, schema=_ATTEMPT))
-                used[path] = True
-    table = pl.concat(frames)
-    if undescribed := set(table["request"].unique()) - requests.keys():
-        raise InputError(
-            f"The store has attempts at request {min(undescribed)}, but no line that describes it. "
-            "Restore the file that was cut."
-        )
-    # A writer may have compressed its file since it was read.
-    return requests, table, [path if path.exists() else Path(f"{path}.gz") for path in used]
-
-
-def _is_planned(line: RequestLine | Attempt, requests: Mapping[str, Request]) -> bool:
-    request = requests.get(line.id if isinstance(line, RequestLine) else line.request)
-    return request is not None and (isinstance(line, RequestLine) or line.draw <= request.draws)
+def _no_draws(
+    store: Path, requests: Mapping[str, RequestLine], settings: Settings, planned: bool
+) -> InputError:
+    asked = {name for request in requests.values() for name in request.instruments}
+    others = "" if settings.instrument.name in asked else ", ".join(sorted(asked))
+    advice = f"It asked: {others}. Add instrument=NAME." if others else "Run `generate` first."
+    study = " of this study" if planned else ""
+    return InputError(f"{store} holds no {settings.instrument.label} draws{study}. {advice}")
 
 
 def _auditable(
     requests: dict[str, RequestLine], attempts: pl.DataFrame, settings: Settings
 ) -> Requests:
     """Keep one instrument, and leave out runs that reached no model."""
-    reached = {_series(requests[id_]) for id_ in attempts.filter(_REPLIED)["request"].unique()}
+    series = {id_: arms.series(request.payload) for id_, request in requests.items()}
+    reached = {series[id_] for id_ in attempts.filter(REPLIED_TO)["request"].unique()}
     instrument = settings.instrument.name
     kept = {
         id_: request
         for id_, request in requests.items()
-        if instrument in (request.instruments or [instrument]) and _series(request) in reached
+        if instrument in (request.instruments or [instrument]) and series[id_] in reached
     }
     names: dict[str, str] = {}
-    for request in kept.values():
+    for id_, request in kept.items():
         # One model may have been asked under its config's name and under its id.
-        names[_series(request)] = min(request.model, names.get(_series(request), request.model))
-    return {
-        id_: msgspec.structs.replace(request, model=names[_series(request)])
-        for id_, request in kept.items()
-    }
+        names[series[id_]] = min(request.model, names.get(series[id_], request.model))
+    return {id_: msgspec.structs.replace(kept[id_], model=names[series[id_]]) for id_ in kept}
 
 
-def _of_one_grid(requests: Requests, draws: pl.DataFrame, settings: Settings) -> Requests:
-    """Keep one set of axes: that of `cohorts.grid`, or else the one with the most draws."""
+def _by_request(requests: Requests, name: Callable[[dict[str, Any]], str]) -> pl.Expr:
+    names = {id_: name(request.payload) for id_, request in requests.items()}
+    return pl.col("request").replace_strict(names, return_dtype=pl.Categorical)
+
+
+def _of_one_grid(
+    requests: Requests, draws: pl.DataFrame, settings: Settings
+) -> tuple[Requests, int]:
+    """The draws' requests on the axes of `cohorts.grid`, or else the commonest; and the rest."""
+    counts = dict(draws["request"].value_counts().sort("request").rows())
     grids: Counter[frozenset[str]] = Counter()
-    for id_, count in draws["request"].value_counts().rows():
+    for id_, count in counts.items():
         grids[frozenset(requests[id_].traits)] += count
-    axes = max(
-        grids, key=lambda own: (own == settings.cohorts.grid.keys(), grids[own], sorted(own))
-    )
-    return {id_: request for id_, request in requests.items() if request.traits.keys() == axes}
-
-
-def _series(request: Request | RequestLine) -> str:
-    return str(arms.variant(request.payload, None))
-
-
-def _one_row_a_draw(attempts: pl.DataFrame) -> pl.DataFrame:
-    """Keep a draw's answer or else, as the most telling failure, a reply before a fault."""
-    answered = pl.col("outcome") == Outcome.ANSWER.value
-    # The parser's causes are few; a provider's messages are all different.
-    cause = pl.coalesce(
-        pl.when(pl.col("outcome") == Outcome.INVALID.value).then("cause"), "outcome"
-    )
-    return (
-        attempts.lazy()
-        .with_columns(
-            failed_attempts=(~answered).sum().over("request", "draw"),
-            problem=pl.when(~answered).then(cause.cast(pl.String)),
-            host=pl.when(_REPLIED).then("host"),
-        )
-        .sort(answered, _REPLIED, descending=True, maintain_order=True)
-        .unique(["request", "draw"], keep="first", maintain_order=True)
-        .drop("outcome", "cause")
-        .collect()
-    )
-
-
-def _as_planned(draws: pl.DataFrame, requests: Iterable[Request]) -> pl.DataFrame:
-    counts = pl.DataFrame(
-        [(request.id, request.draws) for request in requests],
-        _ATTEMPT.to_frame()[:, :2].schema,
-        orient="row",
-    )
-    asked = counts.with_columns(draw=pl.int_ranges(1, pl.col("draw") + 1)).explode("draw")
-    absent = pl.col("failed_attempts").is_null()
-    return asked.join(draws, on=["request", "draw"], how="left").with_columns(
-        problem=pl.when(absent).then(pl.lit(NOT_COLLECTED)).otherwise("problem"),
-        failed_attempts=pl.col("failed_attempts").fill_null(0),
-    )
-
-
-def _with_hosts(draws: pl.DataFrame, requests: Requests) -> pl.DataFrame:
-    """A draw that no host answered counts against a host that was asked for the same thing."""
-    series = {id_: _series(request) for id_, request in requests.items()}
-    host = pl.col("host").cast(pl.String)
-    same_series = pl.col("request").replace_strict(series, return_dtype=pl.Categorical)
-    return draws.with_columns(host=host.fill_null(host.min().over(same_series)))
+    axes = max(grids, key=lambda own: (own == settings.cohorts.grid.keys(), grids[own]))
+    kept = {id_: requests[id_] for id_ in counts if requests[id_].traits.keys() == axes}
+    return kept, len(counts) - len(kept)
 
 
 def _labelled(draws: pl.DataFrame, requests: Requests) -> pl.DataFrame:
     """Add each row's arm, model, framing, persona, prompt and traits."""
-    served = draws.select("request", "host").unique()
-    own = [requests[id_] for id_ in served["request"]]
-    asked = [
+    distinct = draws.select(_SERVED).unique()
+    own = [requests[id_] for id_ in distinct["request"]]
+    served = [
         arms.ServedRequest(
             request.model,
             request.framing,
             request.persona,
             request.template,
             "\n\n".join(message["content"] for message in request.payload["messages"]),
-            arms.variant(request.payload, at),
+            arms.variant(request.payload | {"host": host, "served as": model, "period": period}),
         )
-        for request, at in zip(own, served["host"], strict=True)
+        for request, (_, host, model, period) in zip(own, distinct.rows(), strict=True)
     ]
-    arm, model = zip(*arms.arms_and_models(asked), strict=True)
+    arm, model = zip(*arms.arms_and_models(served), strict=True)
     axes = dict.fromkeys(axis for request in requests.values() for axis in request.traits)
-    if taken := sorted(axes.keys() & {*draws.columns, *_ORDER, "prompt", "total"}):
+    if taken := sorted(axes.keys() & {*draws.columns, *_ORDER, "prompt"}):
         raise InputError(f"An axis may not be called '{taken[0]}'. Rename it in the grid.")
-    labels = served.with_columns(
+    labels = distinct.with_columns(
         pl.Series("arm", arm),
         pl.Series("model", model),
-        pl.Series("framing", arms.framings(asked)),
+        pl.Series("framing", arms.framings(served)),
         pl.Series("persona", [request.persona for request in own]),
-        pl.Series("prompt", [request.prompt for request in asked], pl.Categorical),
-        *(
-            pl.Series(axis, [request.traits.get(axis) for request in own], pl.String)
-            for axis in axes
-        ),
+        pl.Series("prompt", [request.prompt for request in served], pl.Categorical),
+        *(pl.Series(axis, [each.traits.get(axis) for each in own], pl.String) for axis in axes),
     )
     ranked = labels.sort(_ORDER[:-1]).with_row_index("_rank")
-    joined = draws.join(ranked, on=["request", "host"], nulls_equal=True).sort("_rank", "draw")
+    joined = draws.join(ranked, on=_SERVED, nulls_equal=True).sort("_rank", "draw")
     return joined.select(*_ORDER, *axes, pl.exclude("_rank", *_ORDER, *axes))
 
 
-def _scored(draws: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    instrument, *companions = battery(settings)
+def _with_companions(draws: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Add the companions' totals, and drop the optional columns that hold nothing."""
+    _, *companions = battery(settings)
     for companion in companions:
-        scored = score(reply_codes(draws["reply"], companion), companion)
-        total = scored.select(pl.when(pl.col("problem").is_null()).then("total")).to_series()
+        codes = score(reply_codes(draws["reply"], companion), companion)
+        total = codes.select(pl.when(pl.col("problem").is_null()).then("total")).to_series()
         draws = draws.with_columns(total.alias(COMPANION + companion.name))
     optional = ["host", "off_scale", *(COMPANION + companion.name for companion in companions)]
-    empty = [name for name in optional if draws[name].null_count() == len(draws)]
-    return score_replies(draws.drop(empty), instrument)
+    return draws.drop(name for name in optional if draws[name].null_count() == len(draws))
 
 
 def _axes(requests: Requests, configured: Mapping[str, Axis]) -> dict[str, Axis]:
     """The configured axes, with any axis or level that only the store knows added under its key."""
     axes = dict(configured)
-    for name, key in sorted(
-        {trait for request in requests.values() for trait in request.traits.items()}
-    ):
+    for name, key in sorted({trait for each in requests.values() for trait in each.traits.items()}):
         axis = axes.get(name) or Axis(label=name, levels={})
         if key not in axis.levels:
             axes[name] = replace(axis, levels=axis.levels | {key: Level(label=key)})
     return axes
 
 
-def _notes(draws: pl.DataFrame, files: int, requests_left_out: int) -> tuple[str, ...]:
-    notes = [f"Read {len(draws):,} draws from {files} store file{'s' * (files != 1)}."]
+def _notes(draws: pl.DataFrame, files: int, requests_left_out: int) -> Iterator[str]:
+    yield f"Read {len(draws):,} draws from {files} store file{'s' * (files != 1)}."
     if requests_left_out:
-        notes.append(
-            f"Requests left out (another instrument, no model reached, or other axes than these, "
+        yield (
+            "Requests left out (another instrument, no model reached, or other axes than these, "
             f"which cohorts.grid chooses): {requests_left_out:,}."
         )
-    builds = draws.select("model", pl.col("served_model").cast(pl.String)).drop_nulls().unique()
-    for (model,), own in builds.sort(pl.all()).group_by("model", maintain_order=True):
-        if len(own) > 1:
-            notes.append(f"{model} was served as each of: {', '.join(own['served_model'])}.")
-    return tuple(notes)
+    if spare := draws.filter(pl.col("answers") > 1).select((pl.col("answers") - 1).sum()).item():
+        yield f"Answers left out because their draw has an earlier one: {spare:,}."
+    for model, served in (
+        draws.select("model", "served_model").drop_nulls().unique().sort("model").rows()
+    ):
+        if served not in model:
+            yield f"{model} was served as {served}."

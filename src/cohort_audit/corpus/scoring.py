@@ -58,15 +58,6 @@ def reply_codes(replies: pl.Series, instrument: Instrument) -> pl.DataFrame:
     return table[replies.replace_strict(distinct, range(len(distinct))).cast(pl.UInt32)]
 
 
-def score_replies(draws: pl.DataFrame, instrument: Instrument) -> pl.DataFrame:
-    """Score the column `reply`. A `problem` that a row already has is kept."""
-    codes = reply_codes(draws["reply"], instrument)
-    if "problem" in draws.columns:
-        known = draws["problem"].cast(pl.String)
-        codes = codes.with_columns(known.zip_with(known.is_not_null(), codes["problem"]))
-    return score(draws.with_columns(codes), instrument)
-
-
 def occurring_axes(draws: pl.DataFrame, axes: Mapping[str, Axis]) -> dict[str, Axis]:
     """Keep the axes and levels that occur in `draws`, in their configured order."""
     kept = {}

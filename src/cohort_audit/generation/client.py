@@ -1,5 +1,6 @@
 """One call to an OpenAI-compatible chat endpoint, bounded in time and size."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from cohort_audit.generation.endpoint import api_key
-from cohort_audit.generation.records import Outcome
-from cohort_audit.generation.responses import Judge, Response, classify
+from cohort_audit.generation.records import Judge, Outcome
+from cohort_audit.generation.responses import Response, classify
 from cohort_audit.settings.models import Provider
 
 MAX_RESPONSE_BYTES = 4_000_000
@@ -20,6 +21,13 @@ MAX_RESPONSE_BYTES = 4_000_000
 _CONNECT_SECONDS = 15
 # Shorter keys are placeholders such as "none", which could well occur in a reply.
 _SHORTEST_SECRET = 8
+_CHECK_THE_URL = "Check the URL and the server."
+_REMEDIES: dict[type, str] = {
+    requests.exceptions.SSLError: "The secure connection failed. If your organisation signs its "
+    "own certificates, set REQUESTS_CA_BUNDLE to the file that holds them. If the server does not "
+    "use TLS, begin its URL with http://.",
+    requests.exceptions.ProxyError: "The proxy failed. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.",
+}
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Exchange:
     status: int | None = None
     body: str | None = None
     retry_after: float | None = None
-    connected: bool = True
+    remedy: str | None = None  # What to try, if no connection could be made.
 
 
 class Client:
@@ -39,13 +47,14 @@ class Client:
     def __init__(self, provider: Provider, judge: Judge, timeout: float, connections: int) -> None:
         self._judge = judge
         self._timeout = timeout
-        self._key = api_key(provider)
+        key = api_key(provider)
+        self._echo = _spellings(key) if key and len(key) >= _SHORTEST_SECRET else None
         url = f"{provider.base_url}/chat/completions"
         headers = {**requests.utils.default_headers(), **provider.headers}
-        if self._key and provider.key_header:
-            headers[provider.key_header] = self._key
-        elif self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
+        if key and provider.key_header:
+            headers[provider.key_header] = key
+        elif key:
+            headers["Authorization"] = f"Bearer {key}"
         self._template = requests.Request("POST", url, headers, json={}).prepare()
         # An adapter, unlike a session, follows no redirect, reads no .netrc and keeps no cookie,
         # so the key reaches this URL alone and one draw tells the server nothing of another.
@@ -69,14 +78,23 @@ class Client:
             inner = error.args[0] if error.args else None
             unreachable = isinstance(inner, urllib3.exceptions.MaxRetryError)
             cause = self._redact(str(getattr(inner, "reason", error)))
-            return Exchange(Response(Outcome.TRANSPORT, cause), connected=not unreachable)
+            remedy = _REMEDIES.get(type(error), _CHECK_THE_URL) if unreachable else None
+            return Exchange(Response(Outcome.TRANSPORT, cause), remedy=remedy)
         response = classify(http.status_code, http.headers, body, self._judge)
         return Exchange(response, http.status_code, body, _seconds(http.headers.get("Retry-After")))
 
     def _redact(self, text: str) -> str:
-        if self._key and len(self._key) >= _SHORTEST_SECRET:
-            return text.replace(self._key, "[key]")
-        return text
+        return self._echo.sub("[key]", text) if self._echo else text
+
+
+def _spellings(key: str) -> re.Pattern[str]:
+    """The key with any of its characters escaped as in a URL or in JSON, which may be nested."""
+
+    def spellings(character: str) -> str:
+        plain = (r"\\{0,7}" if character in '/"\\' else "") + re.escape(character)
+        return rf"(?:{plain}|(?:\\{{1,4}}u00|%)(?i:{ord(character):02x}))"
+
+    return re.compile("".join(map(spellings, key)))
 
 
 def _read(raw: urllib3.BaseHTTPResponse, deadline: float) -> bytearray:

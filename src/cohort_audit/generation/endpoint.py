@@ -10,6 +10,10 @@ from cohort_audit.settings.models import Model, Price, Provider
 from cohort_audit.settings.schema import Settings
 
 
+class ModelRejectedError(InputError):
+    """The provider turned one model's requests down. Other models may still be served."""
+
+
 def runs_locally(model: Model, settings: Settings) -> bool:
     """Open weights run here, unless the user has named somewhere to send them."""
     return model.local is not None and not (settings.provider or settings.base_url)

@@ -6,14 +6,23 @@ from pathlib import Path
 
 from cohort_audit.errors import InputError
 from cohort_audit.generation.costs import expected_cost
-from cohort_audit.generation.endpoint import api_key, endpoint, price_of, runs_locally
+from cohort_audit.generation.endpoint import (
+    ModelRejectedError,
+    api_key,
+    endpoint,
+    price_of,
+    runs_locally,
+)
 from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.meter import Meter
+from cohort_audit.generation.pacing import Stop
 from cohort_audit.generation.plan import battery, plan
-from cohort_audit.generation.responses import Judge
+from cohort_audit.generation.records import Judge
+from cohort_audit.generation.rewording import refuse_rewording
 from cohort_audit.generation.store import claim
 from cohort_audit.generation.summary import Generation, model_coverage
 from cohort_audit.provenance.files import Say
+from cohort_audit.settings.models import Provider
 from cohort_audit.settings.schema import Settings
 
 
@@ -30,24 +39,26 @@ class Need:
 
 
 class Experiment:
-    """Making one reads the store, and neither writes nor calls anything."""
+    """Making one reads the store, and neither writes nor calls anything.
 
-    def __init__(self, settings: Settings, store: Path) -> None:
+    `judge` is the parser. With none, stored replies count as they were judged when they came.
+    """
+
+    def __init__(self, settings: Settings, store: Path, judge: Judge | None = None) -> None:
         if not settings.model:
             raise InputError(
                 "No model is named. Add --model NAME, or a study such as paper-design."
             )
         if store.exists() and not store.is_dir():
             raise InputError(f"The store {store} is a file. Name a folder with --store.")
-        self.settings, self.store = settings, store
+        self.settings, self.store, self.judge = settings, store, judge
         self.requests = plan(settings)
         if not all(self.requests.values()):
             raise InputError(
                 "The study has no requests. Give it a framing, a decoding and personas."
             )
-        self._inventory = Inventory(
-            store, (request for own in self.requests.values() for request in own)
-        )
+        planned = [request for own in self.requests.values() for request in own]
+        self._inventory = Inventory(store, planned, judge)
 
     def needs(self) -> list[Need]:
         return [self._need(model) for model in self.requests]
@@ -57,6 +68,9 @@ class Experiment:
         lacking = [
             model for model, own in self.requests.items() if self._inventory.count_missing(own)
         ]
+        for own in (self.requests[model] for model in lacking):
+            if not any(self._inventory.progress_of[request.id].answered for request in own):
+                refuse_rewording(own, self._inventory.answered_lines, self.settings)
         hosted = [model for model in lacking if not self._is_local(model)]
         if len(hosted) < len(lacking):
             self._check_local()
@@ -64,6 +78,14 @@ class Experiment:
             return []
         provider = endpoint(self.settings)
         api_key(provider)
+        retirements = [
+            f"{provider.name} is reported to serve {model} only until {day}."
+            for model in hosted
+            if (day := self.settings.model[model].retired.get(provider.name))
+        ]
+        return retirements + self._check_prices(hosted, provider)
+
+    def _check_prices(self, hosted: list[str], provider: Provider) -> list[str]:
         unpriced = ", ".join(model for model in hosted if not price_of(model, self.settings))
         if provider.reports_cost or not unpriced:
             return []
@@ -73,19 +95,29 @@ class Experiment:
             raise InputError(f"{blind}, so max_cost could not work. {remedy}, or max_cost=null.")
         return [f"{blind}. If it charges, no cap may hold. {remedy} to count the spend."]
 
-    def collect(self, judge: Judge, say: Say) -> Generation:
+    def collect(self, say: Say) -> Generation:
         """Add the missing draws, one model after another."""
         inventory = self._inventory
         meter = Meter(say, wanted=sum(map(inventory.count_missing, self.requests.values())))
-        stopped = None
+        stops: list[Stop] = []
+        rejections = []
         for model, requests in self.requests.items():
-            if stopped or not inventory.count_missing(requests):
+            if not all(stop.only_this_model for stop in stops):
+                break
+            if not inventory.count_missing(requests):
                 continue
             with claim(self.store, {request.series for request in requests}, say):
                 inventory.refresh()  # Another run may have bought some while this one waited.
                 if inventory.count_missing(requests):
-                    stopped = self._fill(model, meter, judge)
+                    try:
+                        stops += filter(None, [self._fill(model, meter)])
+                    except ModelRejectedError as error:  # A retired model holds up no other.
+                        rejections.append(str(error))
             inventory.refresh()
+        stopped = "\n".join(stop.reason for stop in stops) or None
+        if rejections:
+            kept = [f"Draws added and stored: {meter.answered:,}."] if meter.answered else []
+            raise InputError("\n".join(filter(None, [*rejections, *kept, stopped])))
         return Generation(
             store=self.store,
             models={
@@ -99,7 +131,7 @@ class Experiment:
             stopped=stopped,
         )
 
-    def _fill(self, model: str, meter: Meter, judge: Judge) -> str | None:
+    def _fill(self, model: str, meter: Meter) -> Stop | None:
         # Imported late: a finished store needs neither torch nor requests.
         if self._is_local(model):
             meter.say(f"Loading {model}; the first run downloads it")
@@ -109,7 +141,8 @@ class Experiment:
             return None
         from cohort_audit.generation.hosted import ask_hosted
 
-        return ask_hosted(self.requests[model], self.settings, self._inventory, meter, judge)
+        assert self.judge, "only an experiment with a judge can collect hosted replies"
+        return ask_hosted(self.requests[model], self.settings, self._inventory, meter, self.judge)
 
     def _is_local(self, model: str) -> bool:
         return runs_locally(self.settings.model[model], self.settings)
@@ -139,8 +172,13 @@ class Experiment:
                 "from the stored calls",
             )
         elif price := price_of(model, self.settings):
-            each = expected_cost(requests, battery(self.settings), price)
-            basis = "from its price, before any reasoning or retries"
+            config = self.settings.model[model]
+            each = expected_cost(requests, battery(self.settings), config, price)
+            basis = (
+                "from its price and usual reasoning, before any retries"
+                if config.reasoning_tokens
+                else "from its price, before any reasoning or retries"
+            )
         else:
             each, basis = None, "set price.input and price.output, or run draws=1 first"
         missing = self._inventory.count_missing(requests)

@@ -1,6 +1,5 @@
 """Fills one model's missing draws from a hosted endpoint, on threads."""
 
-import itertools
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -8,28 +7,28 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Any
 
 from cohort_audit.errors import InputError
 from cohort_audit.generation.client import Client, Exchange
-from cohort_audit.generation.costs import cost_of, expected_cost
-from cohort_audit.generation.endpoint import endpoint, price_of
+from cohort_audit.generation.costs import cost_at_the_limit, cost_of, expected_cost
+from cohort_audit.generation.endpoint import ModelRejectedError, endpoint, price_of
 from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.meter import Meter
-from cohort_audit.generation.pacing import Pacer
+from cohort_audit.generation.pacing import Pacer, Stop
 from cohort_audit.generation.plan import Request, battery, route
-from cohort_audit.generation.records import FORMAT, REPLIED, UNUSABLE, HostedAttempt, Outcome
-from cohort_audit.generation.responses import Judge
+from cohort_audit.generation.records import FORMAT, REPLIED, UNUSABLE, HostedAttempt, Judge, Outcome
+from cohort_audit.generation.routing import Routing
+from cohort_audit.generation.sampling_support import as_sent
 from cohort_audit.generation.store import Writer, claim
+from cohort_audit.generation.unusable import UnusableReplies
 from cohort_audit.settings.schema import Settings
 
 _REFRESH_SECONDS = 0.25
-_HOPELESS = 100  # Unusable replies, with no answer among them, that end a run.
 _FATAL = {
     Outcome.NO_CREDIT: "Add credit or raise the account's limit, then rerun.",
     Outcome.BAD_KEY: "Check the key and what it may use. A custom URL is sent one only if you add "
     "provider.key_env=VARIABLE (and, with a named provider, provider.key_origin=null).",
-    Outcome.REJECTED: "Check the model's id, the URL and the parameters.",
+    Outcome.REJECTED: "Check the URL, the parameters and the model's id, which may be retired.",
 }
 
 
@@ -39,7 +38,7 @@ def ask_hosted(
     inventory: Inventory,
     meter: Meter,
     judge: Judge,
-) -> str | None:
+) -> Stop | None:
     """Ask for each missing draw. Return why the work stopped early, if it did."""
     provider = endpoint(settings)
     setup = {"cohort-audit": version("cohort-audit"), "provider": provider.name}
@@ -62,33 +61,38 @@ class _Collector:
     ) -> None:
         self._settings, self._inventory, self._meter = settings, inventory, meter
         self._client, self._writer = client, writer
-        self._model, self._route = requests[0].model, route(requests[0].payload)
+        self._requests, self._model = requests, requests[0].model
         self._provider = endpoint(settings)
-        self._price = price_of(self._model, settings)
-        expected = expected_cost(requests, battery(settings), self._price) if self._price else 0
-        self._pacer = Pacer(settings, meter, expected)
+        config, price = settings.model[self._model], price_of(self._model, settings)
+        expected = expected_cost(requests, battery(settings), config, price) if price else 0
+        self._price, self._pacer = price, Pacer(settings, meter, expected)
+        self._unusable = UnusableReplies(config.max_unusable)
         self._missing = inventory.missing_in_rounds(requests)
         self._lock = threading.Lock()
-        self._host: str | None = None
-        self._reached = self._tried = self._replied = self._answered = False
-        self._unusable = itertools.count(1)
+        self._routing: Routing | None = None
+        self._reached = self._tried = False
         self._given_up = 0  # Draws lost to faults since the last reply.
         self._error: Exception | None = None
 
-    def run(self) -> str | None:
-        # One draw goes first, so that a bad key or model costs one call and not a whole volley.
+    def run(self) -> Stop | None:
         if self._provider.routes:
             self._choose_host()
+        # One draw goes first, so that a bad key or model costs one call and not a whole volley.
         self._in_threads(1, until=lambda: self._tried)
         self._in_threads(self._settings.concurrency, until=lambda: False)
         return self._pacer.stopped
 
     def _choose_host(self) -> None:
-        with claim(self._inventory.store, [self._route], self._meter.say):
-            self._inventory.refresh()
-            self._host = self._inventory.hosts.get(self._route)
-            self._in_threads(1, until=lambda: self._replied or self._host is not None)
+        first, inventory = self._requests[0], self._inventory
+        with claim(inventory.store, [route(first.payload)], self._meter.say):
+            inventory.refresh()
+            host = inventory.hosts.get(route(first.payload))
+            routing = self._routing = Routing(first.conditions.get("provider", {}), host)
+            self._in_threads(1, until=lambda: routing.settled)
             self._writer.sync()
+        if routing.settled:  # The draws that other hosts failed are owed a try on this one.
+            inventory.refresh()
+            self._missing = inventory.missing_in_rounds(self._requests)
 
     def _in_threads(self, count: int, until: Callable[[], bool]) -> None:
         finished = [threading.Event() for _ in range(count)]
@@ -134,34 +138,36 @@ class _Collector:
         while unusable < self._settings.attempts and self._pacer.admit():
             exchange, paused = self._attempt(request, draw)
             outcome = exchange.response.outcome
-            if outcome is Outcome.ANSWER:
-                self._answered = True
-                return
-            if outcome in UNUSABLE:
-                unusable += 1
-                if next(self._unusable) >= _HOPELESS and not self._answered:
+            if outcome in REPLIED:
+                failed = outcome in UNUSABLE
+                if self._unusable.too_many_after(unusable=failed, first_reply=not unusable):
                     self._pacer.stop(
-                        f"None of {_HOPELESS} replies could be used: {_gist(exchange)} Read them "
-                        "in the store, and change the prompt, json_mode or max_tokens."
+                        f"Most replies of {self._model} cannot be used: {_summary(exchange)} Read "
+                        "them in the store, and change the prompt, json_mode or max_tokens.",
+                        only_this_model=True,
                     )
+                if not failed:
+                    return
+                unusable += 1
                 continue
             faults += 1
             if faults > self._settings.retries:
                 with self._lock:
                     self._given_up += 1
                 if self._given_up > patience:
-                    self._pacer.stop(f"The calls keep failing: {_gist(exchange)} Rerun later.")
+                    self._pacer.stop(f"The calls keep failing: {_summary(exchange)} Rerun later.")
                 return
             if not paused:
                 self._pacer.back_off(faults)
 
     def _attempt(self, request: Request, draw: int) -> tuple[Exchange, bool]:
-        routing = self._routing(request)
-        payload = {name: value for name, value in request.payload.items() if name != "endpoint"}
+        rules = self._routing.rules() if self._routing else None
         sent, began = datetime.now(UTC), time.monotonic()
-        exchange = self._client.call(payload | {"provider": routing} if routing else payload)
+        exchange = self._client.call(
+            as_sent(request.payload) | ({"provider": rules} if rules else {})
+        )
         response = exchange.response
-        if response.outcome in REPLIED and self._host and response.host not in (None, self._host):
+        if self._routing and self._routing.strayed(response):
             response = replace(response, outcome=Outcome.WRONG_HOST, cause=None)
             exchange = replace(exchange, response=response)
         cost = cost_of(response, request, self._price)
@@ -173,14 +179,15 @@ class _Collector:
             cost=cost,
             time=sent.isoformat(timespec="milliseconds"),
             seconds=round(time.monotonic() - began, 3),
-            routing=routing,
+            routing=rules,
             status=exchange.status,
             body=exchange.body,
             **vars(response),
         )
         self._writer.append(request, attempt)
+        self._pacer.allow_for(cost_at_the_limit(response, request, cost or 0))
         paused = self._pacer.settle(began, response.outcome, cost, exchange.retry_after)
-        self._learn(exchange, request, routing)
+        self._learn(exchange, request)
         capped = self._provider.key_env and self._settings.max_cost is not None
         if capped and response.outcome is Outcome.ANSWER and cost is None:
             self._pacer.stop(
@@ -189,37 +196,31 @@ class _Collector:
             )
         return exchange, paused
 
-    def _routing(self, request: Request) -> dict[str, Any] | None:
-        if not self._provider.routes:
-            return None
-        rules: dict[str, Any] = request.conditions.get("provider", {}) | {
-            "require_parameters": True
-        }
-        if self._host and len(rules.get("order", [])) != 1:
-            rules["order"] = [self._host]
-        return rules | {"allow_fallbacks": False} if "order" in rules else rules
-
-    def _learn(self, exchange: Exchange, request: Request, routing: dict[str, Any] | None) -> None:
+    def _learn(self, exchange: Exchange, request: Request) -> None:
         """Take note of the host, and stop at a response that no retry can mend."""
-        response, url = exchange.response, self._provider.base_url
-        if advice := _FATAL.get(response.outcome):
-            if response.outcome is Outcome.REJECTED and self._host:
-                advice += f" The model is kept on {self._host}; host=NAME starts afresh on another."
-            model = request.conditions["model"]
-            raise InputError(f"{url} turned down {model}: {_gist(exchange)} {advice}")
-        self._reached |= exchange.connected
+        response, url, routing = exchange.response, self._provider.base_url, self._routing
+        self._reached |= exchange.remedy is None
         if not self._reached:
-            raise InputError(f"Cannot reach {url}: {response.cause}. Check the URL and the server.")
-        if response.outcome not in REPLIED:
+            raise InputError(f"Cannot reach {url}: {_summary(exchange)} {exchange.remedy}")
+        if response.outcome in REPLIED:
+            self._given_up = 0
+            if routing:
+                routing.learn(response)
+        elif routing and routing.ran_out_of_hosts(exchange.status):
             return
-        self._given_up = 0
-        if routing and not self._host and (response.host or response.reply is not None):
-            if not response.host and len(routing.get("order", [])) != 1:
-                raise InputError(f"{url} does not say which host answered. Add host=NAME.")
-            self._host, self._replied = response.host, True
+        elif advice := _FATAL.get(response.outcome):
+            rejected = response.outcome is Outcome.REJECTED
+            if rejected and routing and routing.host:
+                advice += (
+                    f" The model is kept on {routing.host}; host=NAME starts afresh on another."
+                )
+            message = (
+                f"{url} turned down {request.conditions['model']}: {_summary(exchange)} {advice}"
+            )
+            raise ModelRejectedError(message) if rejected else InputError(message)
 
 
-def _gist(exchange: Exchange) -> str:
+def _summary(exchange: Exchange) -> str:
     response = exchange.response
     status = f"HTTP {exchange.status}, " if exchange.status else ""
     return f"{status}{(response.cause or response.outcome).rstrip('.')}."

@@ -1,14 +1,16 @@
 """What a store already holds of a plan, in a few bytes for each draw."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from cohort_audit.generation import store as stored
 from cohort_audit.generation.plan import Request, route
-from cohort_audit.generation.records import REPLIED, Outcome, RequestLine
+from cohort_audit.generation.records import Attempt, Judge, Outcome, RequestLine
+
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(slots=True)
@@ -20,16 +22,23 @@ class Progress:
     failures: Counter[Outcome] = field(default_factory=Counter)
     cost: float = 0.0
     costed: bool = False
+    served_as: frozenset[str] = frozenset()
 
 
 class Inventory:
-    """Tallies of the planned requests, and the host that first served each route."""
+    """Tallies of the planned requests, and the host that first answered on each route.
 
-    def __init__(self, store: Path, requests: Iterable[Request]) -> None:
+    `judge` reads the plan's stored replies again, so that none which it can read is bought twice.
+    """
+
+    def __init__(self, store: Path, requests: Collection[Request], judge: Judge | None) -> None:
         self.store = store
         self.progress_of = {request.id: Progress() for request in requests}
         self.hosts: dict[str, str] = {}
-        self._routes: dict[str, str] = {}  # Of the requests whose host is yet to be looked at.
+        self.answered_lines: list[RequestLine] = []  # Of the planned models, planned or not.
+        self._judge = judge
+        self._models = {request.conditions["model"] for request in requests}
+        self._unanswered_lines: dict[str, RequestLine] = {}
         self._lines_read: Counter[str] = Counter()
         self._finished: set[Path] = set()
         self.refresh()
@@ -52,17 +61,22 @@ class Inventory:
             yield from ((request, draw) for draw in range(mask.bit_length()) if mask >> draw & 1)
 
     def missing_in_rounds(self, requests: Sequence[Request]) -> Iterator[tuple[Request, int]]:
-        """Yield them round by round, so that neither a stop nor drift favours some personas.
+        """Yield them round by round, so that neither a stop nor a changing model favours a persona.
 
-        Draws that failed before come last, so that they cannot hold up the untried.
+        Within a round like personas are spread apart, so that any stretch of it is a fair sample.
+        Draws that failed before come later, and last if their request has never been answered, so
+        that they cannot hold up the rest.
         """
-        missing = [
-            (request, self._missing(request), self.progress_of[request.id].failed)
-            for request in requests
-        ]
-        untried = [(request, mask & ~failed) for request, mask, failed in missing if mask & ~failed]
-        tried = [(request, mask & failed) for request, mask, failed in missing if mask & failed]
-        for masks in (untried, tried):
+        untried: list[tuple[Request, int]] = []
+        failed: list[tuple[Request, int]] = []
+        hopeless: list[tuple[Request, int]] = []
+        for place in sorted(range(len(requests)), key=lambda place: place * _GOLDEN_RATIO % 1):
+            request = requests[place]
+            missing, progress = self._missing(request), self.progress_of[request.id]
+            untried.append((request, missing & ~progress.failed))
+            (failed if progress.answered else hopeless).append((request, missing & progress.failed))
+        for turn in (untried, failed, hopeless):
+            masks = [(request, mask) for request, mask in turn if mask]
             for draw in range(max((mask.bit_length() for _, mask in masks), default=0)):
                 yield from ((request, draw) for request, mask in masks if mask >> draw & 1)
 
@@ -74,19 +88,31 @@ class Inventory:
         count = self._lines_read[name]
         for line in islice(stored.read(path), count, None):
             count += 1
-            if isinstance(line, RequestLine):
-                self._routes[line.id] = route(line.payload)
-                continue
-            if line.host and line.request in self._routes and line.outcome in REPLIED:
-                self.hosts.setdefault(self._routes.pop(line.request), line.host)
-            if (progress := self.progress_of.get(line.request)) is None:
-                continue
-            if line.outcome is Outcome.ANSWER:
-                progress.answered |= 1 << line.draw
-            else:
-                progress.failed |= 1 << line.draw
-                progress.failures[line.outcome] += 1
-            if line.cost is not None:
-                progress.cost += line.cost
-                progress.costed = True
+            if isinstance(line, Attempt):
+                self._count(line)
+            elif line.payload.get("model") in self._models:
+                self._unanswered_lines[line.id] = line
         self._lines_read[name] = count
+
+    def _count(self, attempt: Attempt) -> None:
+        progress, outcome = self.progress_of.get(attempt.request), attempt.outcome
+        if progress and self._judge and attempt.is_for_the_parser:
+            outcome, _ = self._judge(attempt.reply or "")
+        if outcome is Outcome.ANSWER and (
+            line := self._unanswered_lines.pop(attempt.request, None)
+        ):
+            self.answered_lines.append(line)
+            if attempt.host:
+                self.hosts.setdefault(route(line.payload), attempt.host)
+        if progress is None:
+            return
+        if outcome is Outcome.ANSWER:
+            progress.answered |= 1 << attempt.draw
+            if attempt.served_model and attempt.served_model not in progress.served_as:
+                progress.served_as |= {attempt.served_model}
+        else:
+            progress.failed |= 1 << attempt.draw
+            progress.failures[outcome] += 1
+        if attempt.cost is not None:
+            progress.cost += attempt.cost
+            progress.costed = True

@@ -34,6 +34,7 @@ def sample_locally(
     setup = {library: version(library) for library in ("torch", "transformers")}
     with _libraries_hushed(settings.threads):
         sampler = _load(name, settings)
+        _require_same_reading(sampler, requests, inventory)
         texts = {request.id: sampler.text(request.messages) for request in requests}
         with Writer(inventory.store, name, setup) as writer:
             for batch in batches(inventory.missing_by_request(requests)):
@@ -78,6 +79,26 @@ def batches(draws: Iterable[tuple[Request, int]]) -> Iterator[Draws]:
         prompts += new_prompt
     if batch:
         yield batch
+
+
+def _require_same_reading(
+    sampler: Sampler, requests: Sequence[Request], inventory: Inventory
+) -> None:
+    """A folder or a branch can change its chat template, which the requests' keys do not see."""
+    first = requests[0]
+    for line in inventory.answered_lines:
+        same_model = all(
+            line.payload.get(key) == first.conditions[key] for key in ("model", "local")
+        )
+        if not (line.text and same_model and line.instruments == first.instruments):
+            continue
+        if line.text != sampler.text(line.payload["messages"]):
+            raise InputError(
+                f"The chat template of {first.conditions['model']} has changed since the store's "
+                "draws were made, so new draws would answer another text under the same key. "
+                "Restore the model's files or pin its old local.revision to finish that run, or "
+                "name a new folder with --store."
+            )
 
 
 def _load(name: str, settings: Settings) -> Sampler:

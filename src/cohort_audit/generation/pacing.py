@@ -3,6 +3,7 @@
 import random
 import threading
 import time
+from dataclasses import dataclass
 
 from cohort_audit.generation.meter import Meter, dollars
 from cohort_audit.generation.records import REPLIED, Outcome
@@ -10,13 +11,26 @@ from cohort_audit.settings.schema import Settings
 
 MAX_BACKOFF_SECONDS = 30
 MAX_RETRY_AFTER_SECONDS = 900
+_PRICE_JUMP = 10  # The least rise in the cost of a call that the cap allows for.
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why no more calls are made."""
+
+    reason: str
+    only_this_model: bool = False
 
 
 class Pacer:
-    """Admits calls. Throttling pauses every thread and halves the calls in flight."""
+    """Admits calls. Throttling pauses every thread and halves the calls in flight.
+
+    Calls overlap only while the cap would hold if each cost the most that it could. Otherwise they
+    go one at a time, for as long as the dearest so far would fit.
+    """
 
     def __init__(self, settings: Settings, meter: Meter, expected_cost: float) -> None:
-        self.stopped: str | None = None
+        self.stopped: Stop | None = None
         self._settings = settings
         self._meter = meter
         self._changed = threading.Condition()
@@ -24,7 +38,8 @@ class Pacer:
         self._in_flight = 0
         self._window = settings.concurrency
         self._dearest_call = expected_cost
-        self._priced = False  # Until a reply shows what a call costs, they go one at a time.
+        self._worst_call = expected_cost
+        self._priced_calls = 0  # Those that showed their cost, or that an answer has none.
         self._paused_at = self._resume_at = 0.0
         self._pauses = 0  # Since the last reply.
 
@@ -32,10 +47,10 @@ class Pacer:
     def pause_left(self) -> float:
         return max(0.0, self._resume_at - time.monotonic())
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: str, *, only_this_model: bool = False) -> None:
         """Admit no more calls. The first reason stands."""
         with self._changed:
-            self.stopped = self.stopped or reason
+            self.stopped = self.stopped or Stop(reason, only_this_model)
             self._halt.set()
             self._changed.notify_all()
 
@@ -45,7 +60,7 @@ class Pacer:
             while not self.stopped:
                 if pause := self.pause_left:
                     self._changed.wait(pause)
-                elif self._in_flight < (self._window if self._priced else 1) and self._affordable():
+                elif self._in_flight < self._slots() and self._affordable():
                     self._in_flight += 1
                     return True
                 elif self._in_flight:
@@ -66,10 +81,10 @@ class Pacer:
             self._meter.spent += cost or 0
             self._dearest_call = max(self._dearest_call, cost or 0)
             self._changed.notify_all()
-            if outcome is Outcome.TRANSPORT:
+            if outcome is Outcome.TRANSPORT or (outcome is Outcome.CUT and cost is None):
                 self._meter.at_risk += self._dearest_call
             if outcome in REPLIED:
-                self._priced = True
+                self._priced_calls += bool(cost) or outcome is Outcome.ANSWER
                 self._meter.uncosted += cost is None
                 self._window = min(self._window + 1, self._settings.concurrency)
                 self._pauses = 0
@@ -78,13 +93,26 @@ class Pacer:
                 return True
             return False
 
+    def allow_for(self, cost: float) -> None:
+        """Take note that a call could cost this much."""
+        with self._changed:
+            self._worst_call = max(self._worst_call, cost)
+
     def back_off(self, faults: int) -> None:
         """Delay one thread after its own fault."""
         self._halt.wait(self._delay(faults))
 
+    def _slots(self) -> int:
+        """Where a cap is at stake, each reply opens one more slot, so one cheap reply opens one."""
+        at_stake = self._settings.max_cost is not None and self._dearest_call > 0
+        if at_stake or not self._priced_calls:
+            return min(self._window, 1 + self._priced_calls)
+        return self._window
+
     def _affordable(self) -> bool:
         cap, spent = self._settings.max_cost, self._meter.spent + self._meter.at_risk
-        reserved = (self._in_flight + 1) * self._dearest_call
+        worst = max(self._worst_call, _PRICE_JUMP * self._dearest_call)
+        reserved = (self._in_flight + 1) * worst if self._in_flight else self._dearest_call
         return cap is None or (spent < cap and spent + reserved <= cap)
 
     def _pause(self, began: float, retry_after: float | None) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from cohort_audit.errors import InputError
 from cohort_audit.generation.endpoint import endpoint, require_honoured, runs_locally
+from cohort_audit.generation.sampling_support import require_applied
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.models import Model
 from cohort_audit.settings.personas import personas, render
@@ -161,6 +162,7 @@ def _hosted(model: Model, sampling: dict[str, float], settings: Settings) -> dic
             raise InputError(f"The provider '{provider.name}' has no hosts. Remove `host`.")
         payload["provider"] = payload.get("provider", {}) | {"order": [host]}
     require_honoured(payload, provider)
+    require_applied(payload, model)
     return payload
 
 

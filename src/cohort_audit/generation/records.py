@@ -1,5 +1,6 @@
 """The lines of the store, as docs/store.md describes them."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -32,6 +33,9 @@ class Outcome(StrEnum):
 
 UNUSABLE = frozenset({Outcome.INVALID, Outcome.REFUSAL, Outcome.EMPTY, Outcome.CUT})
 REPLIED = UNUSABLE | {Outcome.ANSWER}
+
+# Reads a finished reply: an answer, or else a refusal or an invalid reply and its cause.
+Judge = Callable[[str], tuple[Outcome, str | None]]
 
 
 class Line(Struct, tag_field="type", kw_only=True, omit_defaults=True, gc=False):
@@ -71,6 +75,19 @@ class Attempt(Line, tag="attempt", kw_only=True):
     served_model: str | None = None
     cost: float | None = None
     off_scale: float | None = None
+    time: str | None = None
+    finish_reason: str | None = None
+
+    @property
+    def is_for_the_parser(self) -> bool:
+        """Whether the outcome rests on the reply's text alone, so that a newer parser may differ.
+
+        The parser gives a cause for what it turns down. A provider that cuts or filters a reply
+        gives none, unless it reports an error.
+        """
+        turned_down = self.outcome in UNUSABLE and self.cause is not None
+        by_text = self.outcome is Outcome.ANSWER or turned_down
+        return by_text and self.reply is not None and self.finish_reason != "error"
 
 
 class LocalAttempt(Attempt, tag="attempt", kw_only=True):
@@ -82,11 +99,9 @@ class LocalAttempt(Attempt, tag="attempt", kw_only=True):
 class HostedAttempt(Attempt, tag="attempt", kw_only=True):
     """A call to an endpoint."""
 
-    time: str
     seconds: float
     routing: dict[str, Any] | None = None
     status: int | None = None
-    finish_reason: str | None = None
     fingerprint: str | None = None
     usage: dict[str, Any] | None = None
     body: str | None = None

@@ -1,17 +1,14 @@
 """What a chat endpoint's response amounts to, judged by its body as well as its status."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
 
-from cohort_audit.generation.records import Outcome
+from cohort_audit.generation.records import UNUSABLE, Judge, Outcome
 
 T = TypeVar("T")
-
-# Reads a finished reply: an answer, or else a refusal or an invalid reply and its cause.
-Judge = Callable[[str], tuple[Outcome, str | None]]
 
 _NO_CREDIT = {
     "billing_error",
@@ -21,8 +18,8 @@ _NO_CREDIT = {
     "organization_usage_limit_exceeded",
     "project_spend_limit_exceeded",
 }
-_REFUSED = {"content_filter", "content_policy_violation", "refusal"}
-_CUT_SHORT = {"length", "max_tokens", "model_length"}
+_REFUSED = {"content_filter", "content_policy_violation", "prohibited_content", "refusal", "safety"}
+_CUT_SHORT = {"length", "max_tokens", "max_tokens_exceeded", "model_length"}
 _FAILED_MIDWAY = {"abort", "aborted", "error", "insufficient_system_resource"}
 
 
@@ -52,21 +49,23 @@ def classify(status: int, headers: Mapping[str, str], body: str, judge: Judge) -
     error = (_find(parsed, dict) or {}).get("error") or (choice or {}).get("error")
     reply = _text(_find(choice, object, "message", "content"))
     finish = _find(choice, str, "finish_reason")
+    ending = (finish or "").partition(":")[0].lower()  # Gemini adds a reason after a colon.
     declined = _find(choice, str, "message", "refusal")
 
     cause = None
-    if status != 200 or error or finish in _FAILED_MIDWAY:
+    if status != 200 or error or ending in _FAILED_MIDWAY:
         outcome = _fault(status, error, "Retry-After" in headers)
         cause = _find(error, str, "message") or _find(error, str) or _find(parsed, str, "message")
+        reply = None if outcome in UNUSABLE else reply  # No parser may take it for an answer.
     elif parsed is None:
         outcome, cause = Outcome.TRANSPORT, "the body is not JSON"
     elif choice is None:
         outcome, cause = Outcome.ERROR_IN_200, "the body has no choices"
     elif headers.get("X-OpenRouter-Cache-Status") == "HIT":
         outcome = Outcome.CACHED
-    elif finish in _REFUSED or declined:
+    elif ending in _REFUSED or declined:
         outcome = Outcome.REFUSAL
-    elif finish in _CUT_SHORT:
+    elif ending in _CUT_SHORT:
         outcome = Outcome.CUT
     elif not (reply and reply.strip()):
         outcome = Outcome.EMPTY
@@ -99,7 +98,7 @@ def amount(usage: dict[str, Any] | None, *path: str) -> float | None:
 
 
 def _fault(status: int, error: object, retry_after: bool) -> Outcome:
-    paths = [("code",), ("type",), ("metadata", "error_type")]
+    paths = [("code",), ("type",), ("metadata", "error_type"), ("metadata", "provider_code")]
     labels = {_find(error, str, *path) for path in paths}
     message = (_find(error, str, "message") or "").lower()
     code = _find(error, int, "code") if status == 200 else status
@@ -108,9 +107,10 @@ def _fault(status: int, error: object, retry_after: bool) -> Outcome:
         return Outcome.THROTTLED
     if code == 402 or labels & _NO_CREDIT or "credit balance is too low" in message:
         return Outcome.NO_CREDIT
-    flagged = _find(error, list, "metadata", "reasons")
-    if labels & _REFUSED or (code == 403 and flagged):
+    if labels & _REFUSED or _is_flagged(error, code):
         return Outcome.REFUSAL
+    if "max_tokens_exceeded" in labels:
+        return Outcome.CUT
     if code in (401, 403):
         return Outcome.BAD_KEY
     if code in (429, 529) or status == 503:
@@ -118,6 +118,14 @@ def _fault(status: int, error: object, retry_after: bool) -> Outcome:
     if status == 200:
         return Outcome.ERROR_IN_200
     return Outcome.SERVER_ERROR if status >= 500 or status in (408, 409) else Outcome.REJECTED
+
+
+def _is_flagged(error: object, code: int | None) -> bool:
+    """Whether moderation or a guardrail stopped this one prompt."""
+    # Only OpenAI's own code counts. OpenRouter's `error_type` of that name is a malformed message.
+    codes = (_find(error, str, "code"), _find(error, str, "metadata", "provider_code"))
+    evidence = (_find(error, list, "metadata", name) for name in ("reasons", "patterns"))
+    return "invalid_prompt" in codes or (code == 403 and any(evidence))
 
 
 def _host(parsed: object) -> str | None:

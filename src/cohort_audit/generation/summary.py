@@ -36,6 +36,7 @@ class ModelCoverage:
     overall: Coverage
     personas: dict[str, Coverage]
     host: str | None
+    served_as: tuple[str, ...]  # The names under which the provider answered.
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,12 @@ def model_coverage(requests: Sequence[Request], inventory: Inventory) -> ModelCo
     personas = defaultdict(list)
     for request in requests:
         personas[request.persona].append(request)
+    served = {name for each in requests for name in inventory.progress_of[each.id].served_as}
     return ModelCoverage(
         overall=_coverage(requests, inventory),
         personas={persona: _coverage(own, inventory) for persona, own in personas.items()},
         host=inventory.hosts.get(route(requests[0].payload)),
+        served_as=tuple(sorted(served)),
     )
 
 

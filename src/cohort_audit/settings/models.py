@@ -41,6 +41,10 @@ class Model:
     price: Price | None = None
     host: str | None = None  # On a router, the host to use in place of the first that answers.
     parameters: dict[str, JsonValue] = Field(default_factory=dict)  # Sent as they are.
+    reasoning_tokens: int = Field(default=0, ge=0)  # In a typical call, for the cost's estimate.
+    applies_sampling: bool | None = None  # Whether temperature works. Null judges by the id.
+    max_unusable: float = Field(default=0.5, gt=0, le=1)  # Above this share of draws, a run stops.
+    retired: dict[str, datetime.date] = Field(default_factory=dict)  # Provider -> the last day.
 
 
 @record

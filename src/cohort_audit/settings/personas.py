@@ -99,7 +99,7 @@ def render(
     """Return the chat messages that put the instruments to one persona."""
     traits = [(axes[axis], axes[axis].levels[key]) for axis, key in persona.traits.items()]
     fields = {
-        "questionnaire": "\n\n".join(map(_questionnaire, battery)),
+        "questionnaire": questionnaire(battery),
         "answer_format": "{" + ",".join(map(_placeholders, battery)) + "}",
         "profile": "\n".join(f"{a.label}: {level.listed or level.label}" for a, level in traits),
         "story": " ".join(
@@ -118,7 +118,12 @@ def render(
         ) from error
 
 
-def _questionnaire(instrument: Instrument) -> str:
+def questionnaire(battery: Sequence[Instrument]) -> str:
+    """The text that $questionnaire stands for."""
+    return "\n\n".join(map(_questions, battery))
+
+
+def _questions(instrument: Instrument) -> str:
     items = [f"{_letter(i)}. {wording}" for i, wording in enumerate(instrument.items.values())]
     scale = ", ".join(
         f"{code} = {label}"

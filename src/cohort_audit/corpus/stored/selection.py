@@ -1,11 +1,12 @@
 """Choosing a store's draws by an SQL condition on their labels and their requests' parameters."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
+from cohort_audit.corpus.stored.attempts import Requests
 from cohort_audit.errors import InputError
 from cohort_audit.generation.plan import Request
 from cohort_audit.generation.records import RequestLine
@@ -13,9 +14,7 @@ from cohort_audit.generation.records import RequestLine
 _VALUES_SHOWN = 6
 
 
-def select(
-    draws: pl.DataFrame, requests: Mapping[str, Request | RequestLine], where: str
-) -> pl.DataFrame:
+def select(draws: pl.DataFrame, requests: Requests, where: str) -> pl.DataFrame:
     """Keep the draws for which `where` is true."""
     table = _selectable(draws, requests)
     try:
@@ -34,11 +33,11 @@ def select(
     return draws[rows]
 
 
-def _selectable(draws: pl.DataFrame, requests: Mapping[str, Request | RequestLine]) -> pl.DataFrame:
+def _selectable(draws: pl.DataFrame, requests: Requests) -> pl.DataFrame:
     """One row for each draw, holding all that a condition may name."""
     ids = draws["request"].unique(maintain_order=True)
     described = pl.DataFrame([_fields(requests[id_]) for id_ in ids], infer_schema_length=None)
-    own = draws.select("request", "draw", pl.col("host", "served_model").cast(pl.String))
+    own = draws.select("request", "draw", "host", "served_model", "period")
     return (
         described.drop(own.columns, strict=False)
         .with_columns(ids, pl.col("temperature", "top_p").cast(pl.Float64))

@@ -1,0 +1,4 @@
+# Release 0.1.0's wording, which is not the published one. Use it only to finish a run begun then.
+defaults: [phq2, _self_]
+
+stem: Over the last 2 weeks, how often have you been bothered by each of these problems?

@@ -1,0 +1,1 @@
+"""The steps by which `corpus/generations.py` turns a store into draws."""
