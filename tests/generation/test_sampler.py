@@ -178,11 +178,20 @@ def test_a_changed_chat_template_stops_the_run(tiny, store, tmp_path):
     assert replies(store) == before
 
 
-def test_a_model_that_prefix_sharing_breaks_is_refused(study, tmp_path):
-    # Its convolution mixes each token with the one in the slot before it, whatever the mask says.
-    tiny_model(tmp_path, "lfm2", layer_types=["conv", "full_attention"])
+@pytest.mark.parametrize(
+    ("architecture", "config"),
+    [("lfm2", {"layer_types": ["conv", "full_attention"]}), ("mistral", {"sliding_window": 4})],
+)
+def test_a_model_that_prefix_sharing_breaks_is_refused(architecture, config, study, tmp_path):
+    tiny_model(tmp_path, architecture, **config)
     with pytest.raises(InputError, match="changes this model's probabilities"):
         Sampler(str(tmp_path), LocalWeights(), study.instrument)
+
+
+def test_a_prompt_longer_than_a_sliding_window_is_refused(study, store, tmp_path):
+    model = tiny_model(tmp_path / "model", "mistral", sliding_window=40)
+    with pytest.raises(InputError, match="changes this model's probabilities"):
+        collect(experiment_on(replace(study, model=model), store))
 
 
 def test_a_folder_with_no_model_is_named(study, store, tmp_path):

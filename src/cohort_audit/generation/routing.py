@@ -20,7 +20,7 @@ class Routing:
 
     def rules(self) -> dict[str, Any]:
         """OpenRouter's `provider` field for the next call."""
-        rules = self._own_rules | {"require_parameters": True}
+        rules: dict[str, Any] = self._own_rules | {"require_parameters": True}
         if self.host and not self._user_chose:
             rules["order"] = [self.host]
         if self._silent:

@@ -20,6 +20,10 @@ from cohort_audit.stats.arrays import Floats
 
 # The summed difference in next-token probabilities that rounding alone can explain.
 _AGREEMENT = {torch.float32: 1e-3, torch.bfloat16: 0.3}
+_NOT_PLAIN = (
+    "Prefix sharing changes this model's probabilities, so it cannot be sampled locally. "
+    "Serve the model and use --base-url."
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,7 @@ class Sampler:
         distinct = {str(each.messages): each.messages for each in seeded}
         prompts = {text: self.prompt(messages) for text, messages in distinct.items()}
         sequences = [prompts[str(each.messages)].copy() for each in seeded]
+        self._require_full_attention(max(map(len, sequences)) + 2 * items)
         temperatures = np.array([each.temperature for each in seeded])
         top_ps = np.array([each.top_p for each in seeded])
         uniforms = np.array([np.random.default_rng(each.seed).random(items) for each in seeded])
@@ -110,14 +115,20 @@ class Sampler:
         opening = self._encode(self._opening)
         branches = [[*opening, token, self.comma] for token in self.code_tokens[:2]]
         tree = PrefixTree(self.model)
-        tree.logits([opening])
-        ours = tree.logits(branches).softmax(-1)
+        try:
+            tree.logits([opening])
+            ours = tree.logits(branches).softmax(-1)
+        except (AttributeError, IndexError, RuntimeError, TypeError) as error:
+            raise InputError(_NOT_PLAIN) from error  # It needs a cache or a mask of its own kind.
         theirs = self.model(torch.tensor(branches)).logits[:, -1].float().softmax(-1)
         if (ours - theirs).abs().sum(-1).max() > _AGREEMENT[self.model.dtype]:
-            raise InputError(
-                "Prefix sharing changes this model's probabilities, so it cannot be sampled "
-                "locally. Serve the model and use --base-url."
-            )
+            raise InputError(_NOT_PLAIN)
+
+    def _require_full_attention(self, tokens: int) -> None:
+        """The tree's mask knows no sliding window, and the short probe above cannot see one."""
+        window = getattr(self.model.config.get_text_config(), "sliding_window", None)
+        if window and tokens > window:
+            raise InputError(_NOT_PLAIN)
 
     def _single_tokens(self, texts: list[str]) -> list[int]:
         """Find each text's token, and check that neighbours in a reply do not merge."""

@@ -13,7 +13,7 @@ class WideningLinear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         # Plain tensors, which `Module.float` leaves as they are.
-        self._blocks = layer.weight.detach().split(max(1, _BLOCK // layer.in_features))
+        self._blocks = torch.split(layer.weight.detach(), max(1, _BLOCK // layer.in_features))
         self._outputs = layer.out_features
         self.bias = layer.bias
 
@@ -21,10 +21,10 @@ class WideningLinear(torch.nn.Module):
         columns = inputs.detach().flatten(end_dim=-2).numpy().T
         products = torch.empty(self._outputs, columns.shape[1])
         widened = torch.empty(self._blocks[0].shape)
-        for block, product in zip(self._blocks, products.split(len(widened)), strict=True):
+        for block, product in zip(self._blocks, torch.split(products, len(widened)), strict=True):
             # NumPy's product is up to twice as fast as PyTorch's on AMD processors.
             np.matmul(widened[: len(block)].copy_(block).numpy(), columns, out=product.numpy())
-        outputs = products.T.contiguous().unflatten(0, inputs.shape[:-1])
+        outputs = products.T.contiguous().view(*inputs.shape[:-1], self._outputs)
         return outputs if self.bias is None else outputs + self.bias
 
 

@@ -55,7 +55,7 @@ class Instrument:
 
     def item_score(self, item: str, codes: Codes) -> Codes:
         """What an item's codes add to the total: a reversed item's are mirrored on the scale."""
-        mirrored: Codes = self.codes[0] + self.codes[-1] - codes
+        mirrored: Codes = -codes + (self.codes[0] + self.codes[-1])
         return mirrored if item in self.reversed else codes
 
     @property
