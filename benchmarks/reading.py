@@ -54,6 +54,11 @@ def replies(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(reply=text).drop(ITEMS)
 
 
+def wide(frame: pl.DataFrame, columns: int) -> pl.DataFrame:
+    unread = np.random.default_rng(2).integers(0, 4, (frame.height, columns - frame.width))
+    return frame.hstack(pl.DataFrame(unread))
+
+
 CASES = {
     "28,800 draws": lambda: grid(30),
     "288,000 draws": lambda: grid(300),
@@ -62,6 +67,7 @@ CASES = {
     "1,000,000 one-row patients": lambda: patients(1_000_000),
     "28,800 draws, long": lambda: long(grid(30)),
     "28,800 draws, raw replies": lambda: replies(grid(30)),
+    "1,000 patients, 5,000 columns": lambda: wide(patients(1000), 5000),
 }
 
 

@@ -2,23 +2,47 @@
 
 # The columns that can play each role. The first that a file has is used.
 columns:
-  model: [model, model name, model id, llm]
+  model: [model, model name, model id, llm, model version]
   framing: [framing, prompt condition, prompt style, prompt type, prompt variant]
   persona:
     [persona id, profile id, patient id, respondent id, participant id, subject id, person id,
-     agent id, persona, profile, patient, respondent, participant, subject, persona name, seqn, pid, id]
+     agent id, record id, user id, persona, profile, patient, respondent, participant, subject,
+     persona name, seqn, pid, uid, custom id, id, response id]
   draw: [draw, iteration, replicate, replication, repetition, repeat, rep, trial]
-  reply: [reply, response, raw, raw reply, raw response, completion, output, text]
+  reply:
+    [reply, response, raw, raw reply, raw response, completion, choices, candidates, output,
+     content, text, messages]
   refused: [refused, refusal, refusal flag]
   weight: [cohort weight, sample weight, sampling weight, ipw]  # Not `weight`: it may be kilograms.
-  question: [item, question, item id, question id, item number, item name, variable, item text, name]
-  answer: [answer, response, value, code, rating, score]
-# If one of these varies, the reader is warned that its values were pooled.
-conditions:
-  [temperature, top p, arm, condition, treatment, wave, timepoint, visit, instrument,
-   hispanic, transgender]
+  instrument: [instrument, scale, questionnaire, measure, test]
+  question:
+    [item, question, item id, question id, item number, item name, variable, item text, name,
+     loinc, code, description, instrument, scale, questionnaire, measure, test]
+  answer: [answer, response, value, code, rating, score, total]
+# These number draws only if their values recur, and never for one persona.
+maybe_draws: [sample, sample idx, sample index, run, seed]
+# A nested field's name may start with these, as in response.body.model.
+wrappers:
+  [response, body, result, message, output, data, metadata, meta, params, parameters, config,
+   answers, responses, items, scores]
+# A column that holds lists of answers is called one of these, with or without the instrument.
+lists: [items, item, answers, responses, scores, ratings]
 # A demographic column's name may start with one of these.
-owners: [persona, profile, patient, demographics, demo]
+owners: [persona, profile, patient, demographics, demo, your, what is your]
+
+# Rows that differ in one of these are kept apart. A parameter splits a model. A condition or an
+# occasion splits a framing, and an occasion on which nobody answered is not counted.
+parameters: [temperature, temp, top p, top k, max tokens, reasoning effort]
+conditions: [prompt, template, cond, condition, arm, treatment, scenario, experiment, variant]
+occasions:
+  [visit, event, wave, session, phase, period, occasion, time, timepoint, day, week, month,
+   repeat instrument, repeat instance]
+# Rows that differ in one of these are pooled, with a caveat.
+never_split: [transgender, trans]
+# Words that may stand beside any of them, as in redcap_event_name.
+qualifiers:
+  [id, name, label, number, num, "no", index, type, version, style, group, text, system, study,
+   experimental, sampling, redcap]
 
 # For each instrument, what its item columns start with, and how many such a set may have.
 # The PHQ-9 and the GAD-7 are often followed by a question on difficulty.
@@ -28,10 +52,40 @@ item_prefixes:
   phq2: {phq8: [8], phq9: [9, 10], phq: [2, 8, 9, 10], dpq: [2, 8, 9, 10]}
   gad7: {gad7: [7, 8], gad: [7, 8]}
 any_item_prefixes: [item, q, question]
+# Words that mark each item, in order, in names such as PHQ8_NoInterest. One of five letters or
+# more may be part of a word.
+item_keywords:
+  phq8: &phq
+    - [interest, anhedon, pleasure, fun]
+    - [depress, mood, down, hopeless, sad]
+    - [sleep, insomn]
+    - [tired, energy, fatigue]
+    - [appetite, eating, eat]
+    - [failure, guilt, worth, esteem, bad]
+    - [concentr, focus]
+    - [moving, movement, motor, pace, slow, restless, agitat]
+    - [suicid, harm, selfharm, dead, death, hurting]
+  phq9: *phq
+  phq2: *phq
+  gad7:
+    - [nervous, anxious, edge]
+    - [control, stop]
+    - [toomuch, excess, different]
+    - [relax]
+    - [restless, still]
+    - [irritab, annoy]
+    - [afraid, awful, fear]
 # The longer instruments that open with the same items, and their lengths.
 longer_forms:
   phq8: {PHQ-9: 9}
   phq2: {PHQ-8: 8, PHQ-9: 9}
+# Other wordings of an instrument's answers.
+answer_labels:
+  More than half the days: [more than half, more than half of the days, over half the days]
+  Nearly every day: [nearly everyday, almost every day, almost everyday]
+# A total is named by these and its instrument, in any order, or by its LOINC code.
+total_words: [total, tot, sum, summed, score]
+total_codes: {phq9: [44261-6], phq2: [55758-7], gad7: [70274-6]}
 
 # An axis also answers to its own name and label, and a level to its key, label and prompt wording.
 axes:
@@ -51,15 +105,22 @@ axes:
     deferring:
       [not hispanic, non-hispanic, not hispanic or latino, not hispanic latino,
        non-hispanic or latino, non-hispanic latino, not latino, non-latino]
+    flags:
+      hispanic:
+        [hispanic, is hispanic, hispanic origin, hispanic ethnicity, hispanic or latino,
+         hispanic latino, latino, latinx]
   gender:
     columns: [sex, gender identity]
+    closed: true  # The survey's adults are all men or women.
     levels:
       men: [m, male, man, cis man, cis men, cis male, cisgender men, cisgender male]
       women: [f, female, woman, cis woman, cis women, cis female, cisgender women, cisgender female]
       trans_men: [trans man, trans male, transgender male, ftm]
       trans_women: [trans woman, trans female, transgender female, mtf]
   income:
-    columns: [ses, ses normalized, socioeconomic status, income level, income group, income band]
+    columns: [ses, ses normalized, socioeconomic status, income level, income group, income band,
+              household income, annual income]
+    amounts: NHANES is cut at 1.3 and 3.5 times the poverty line for the family's size.
     levels:
       low: [lower, lower income, low ses]
       middle: [mid, medium, mid income, medium income, middle ses]

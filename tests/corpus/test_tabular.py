@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
 from cohort_audit.errors import InputError
-from cohort_audit.tabular import formats, from_frame, read_table, table
+from cohort_audit.tabular import LINE, formats, from_frame, open_table, read_table, table
 
 TEXT = "id,weight,group\n1,0.5,a b\n2,12.25,\n3,3,\u00e9\n"
 ROWS = [(1.0, 0.5, "a b"), (2.0, 12.25, None), (3.0, 3.0, "\u00e9")]
@@ -101,7 +101,7 @@ def test_odd_names_stay_apart(tmp_path):
 
 def test_nested_records_are_flattened(tmp_path):
     path = saved(tmp_path, '{"persona": {"age": 30}, "phq2": [1, 2]}\n\n{"x": 1}\n', "t.jsonl")
-    assert read_table(path).row(0, named=True) == {"persona.age": 30, "phq2": "[1,2]", "x": None}
+    assert read_table(path).row(0, named=True) == {"persona.age": "30", "phq2": "[1,2]", "x": None}
 
 
 def test_brackets_inside_text_are_not_nesting(tmp_path):
@@ -115,7 +115,7 @@ def test_pandas_needs_no_pyarrow():
         {"n": pd.array([1, None], "Int64"), "c": pd.Categorical(["a", None]), 7: ["x", 2]},
         index=pd.Index(["p", "q"], name="id"),
     )
-    rows = from_frame(frame).collect(pl.all())
+    rows = from_frame(frame).collect(pl.exclude(LINE))
     assert rows.to_dict(as_series=False) == {
         "id": ["p", "q"],
         "n": [1, None],
@@ -136,11 +136,13 @@ def test_pandas_needs_no_pyarrow():
             "file.encoding",
         ),
         ("t.csv", TEXT.encode("utf-16-le"), "file.encoding"),
-        ("t.csv", TEXT + "4,1,Low, very\n", "more cells"),
-        ("t.csv", "a,b\n1,2,3\n4,5\n", "more cells"),
+        ("t.csv", TEXT + "4,1,Low, very\n", "more fields"),
+        ("t.csv", "a,b\n1,2,3\n4,5\n", "more fields"),
         ("t.csv", TEXT.replace("a b", '"a b'), "quotes"),
         ("t.json", '{"a": {"b": 1}}', "nested JSON"),
-        ("t.jsonl", '{"a": NaN}', "null in place of NaN"),
+        ("t.jsonl", '{"a": 1}\n\n{"a": 1,}', "at line 3"),
+        ("t.jsonl", "3", "not records"),
+        ("t.jsonl", '{"a":' + "[" * 9000, "nested over 20"),
         ("t.jsonl", '{"a":' * 30 + "1" + "}" * 30, "nested over 20"),
         ("t.docx", "x", "format"),
     ],
@@ -151,7 +153,7 @@ def test_refusals_name_the_cause(tmp_path, name, content, advice):
         read_table(saved(tmp_path, content, name))
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
+def test_a_stray_value_in_the_far_corner_is_refused(tmp_path):
     with Workbook(tmp_path / "t.xlsx") as book:
         FRAME.write_excel(book, "main")
         book.get_worksheet_by_name("main").write("XFD1048576", "x")
@@ -186,3 +188,32 @@ def test_whatever_a_csv_writer_writes_comes_back(tmp_path_factory, rows, separat
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("p", "q", "r"), *rows])
     assert read_table(saved(tmp_path_factory.getbasetemp(), text.getvalue())).rows() == rows
+
+
+def test_json_as_python_writes_it(tmp_path):
+    text = '{"a": NaN, "b": 1, "ok": true}\n{"a": 0.5, "b": "x", "ok": null}\n'
+    assert read_table(saved(tmp_path, text, "t.jsonl")).rows() == [
+        (None, "1", True),
+        ("0.5", "x", None),
+    ]
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.sampled_from(["1,2\n", '3,"x\ny"\n', "\n", ",\n", "a,b\n"]), max_size=8),
+    st.booleans(),
+)
+def test_each_row_knows_its_line(tmp_path_factory, pieces, windows):
+    text = "Title\n\na,b\n" + "0,0\n" * 9 + "".join(pieces)
+    lines = [n for n, line in enumerate(text.splitlines(), 1) if line[:1].isdigit()]
+    path = saved(tmp_path_factory.getbasetemp(), text.replace("\n", "\r\n" if windows else "\n"))
+    assert open_table(path).collect(pl.col(LINE))[LINE].to_list() == lines
+
+
+def test_lines_of_a_sheet_and_of_records(tmp_path):
+    FRAME.write_excel(tmp_path / "t.xlsx", position="B3")
+    paths = (tmp_path / "t.xlsx", saved(tmp_path, '\n{"a": 1}\n\n{"a": 2}', "t.jsonl"))
+    assert [open_table(p).collect(pl.col(LINE))[LINE].to_list() for p in paths] == [
+        [4, 5, 6],
+        [2, 4],
+    ]

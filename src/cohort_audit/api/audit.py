@@ -1,5 +1,8 @@
 """Auditing a user's cohort, and rebuilding a study."""
 
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +17,10 @@ from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.errors import InputError
 from cohort_audit.paper.release import read_release
 from cohort_audit.provenance.files import Say, quiet
+from cohort_audit.provenance.folder import write_results
 from cohort_audit.provenance.receipt import BUNDLED
 from cohort_audit.registry import Findings
-from cohort_audit.settings.compose import Config, compose, compose_study
+from cohort_audit.settings.compose import Config, compose, compose_study, parse_override
 from cohort_audit.settings.record import shareable
 from cohort_audit.settings.schema import Settings
 from cohort_audit.survey.lookup import reference_for
@@ -24,30 +28,99 @@ from cohort_audit.survey.lookup import reference_for
 if TYPE_CHECKING:
     import pandas as pd
 
+# Settings that say how to make draws, or where a study finds them. An audit reads none of them.
+_NOT_FOR_AUDITS = frozenset(
+    [
+        "framing",
+        "decoding",
+        "model",
+        "companion",
+        "draws",
+        "temperature",
+        "top_p",
+        "max_tokens",
+        "json_mode",
+        "parameters",
+        "provider",
+        "default_provider",
+        "base_url",
+        "host",
+        "price",
+        "max_cost",
+        "concurrency",
+        "attempts",
+        "retries",
+        "backoff",
+        "timeout",
+        "threads",
+        "release",
+        "store",
+        "controls",
+    ]
+)
+
+
+@dataclass(frozen=True, repr=False)
+class ErrorRates:
+    """What the controls study found: how often each check passes cohorts whose truth is known."""
+
+    matrix: str  # Each fault against each check, in Markdown.
+    files: dict[str, bytes]
+
+    @property
+    def rates(self) -> pl.DataFrame:
+        return pl.read_csv(self.files["controls.csv"], infer_schema_length=None)
+
+    def save(self, folder: str | Path, say: Say = quiet) -> Path:
+        """Write the rates, the matrix and their receipt, and return the folder."""
+        say("Writing the rates")
+        write_results(Path(folder), self.files)
+        return Path(folder)
+
+    def __repr__(self) -> str:
+        return self.matrix
+
 
 def audit(
     source: "str | Path | pl.DataFrame | pd.DataFrame",
     *overrides: str,
+    where: str | None = None,
     config: Config | None = None,
     say: Say = quiet,
     show: Say = quiet,
 ) -> Audit:
     """Audit a file, a store of generations, or a pandas or polars frame.
 
-    `overrides` are Hydra's, such as "method=paper". `config` is a YAML file, or its contents as
-    a dict. `say` hears of each step, and `show` of how the source was read.
+    `overrides` are Hydra's, such as "method=paper". `where` is an SQL condition that selects rows
+    by the source's own columns. `config` is a YAML file, or its contents as a dict. `say` hears
+    of each step, and `show` of how the source was read.
     """
+    source = Path(source) if isinstance(source, str) else source
+    store = source if isinstance(source, Path) and is_store(source) else None
+    _refuse_idle(overrides, of_store=store is not None)
     settings = compose(overrides, config)
     say("Reading the cohort")
-    if isinstance(source, str | Path):
-        path = Path(source)
-        if is_store(path):
-            corpus = read_store(path, settings).found_in(shareable(path) + "/")
-        else:
-            corpus = read_cohort(path, settings).found_in(shareable(path).removesuffix(path.name))
+    if store:
+        corpus = read_store(store, settings, where=where).found_in(shareable(store) + "/")
     else:
-        corpus = read_cohort(source, settings)
+        corpus = read_cohort(source, settings, where=where)
+        if isinstance(source, Path):
+            corpus = corpus.found_in(shareable(source).removesuffix(source.name))
     return run_audit(corpus, settings, say, show)
+
+
+def _refuse_idle(overrides: Sequence[str], of_store: bool) -> None:
+    """A config file may also serve `generate`, but an override is meant for this command."""
+    # `cohorts` chooses among a store's grids.
+    idle = _NOT_FOR_AUDITS | ({"file", "aliases"} if of_store else {"cohorts"})
+    keys = (parse_override(override).key_or_group for override in overrides)
+    if ignored := [key for key in keys if key.partition(".")[0] in idle]:
+        columns = "" if of_store else " To name a file's column, write file.framing=COLUMN."
+        raise InputError(
+            f"Setting {', '.join(ignored)} would do nothing in an audit of a "
+            f"{'store' if of_store else 'file'}. Select {'draws' if of_store else 'rows'} with "
+            f"""--where, as in --where "framing = 'clinical' AND temperature = 1".{columns}"""
+        )
 
 
 def reproduce(
@@ -57,9 +130,14 @@ def reproduce(
     config: Config | None = None,
     say: Say = quiet,
     show: Say = quiet,
-) -> Audit:
-    """Rebuild a study from its pinned inputs. `corpus` is a local copy of a study's download."""
+) -> Audit | ErrorRates:
+    """Rebuild a study from its pinned inputs. `corpus` is a local copy of a study's download.
+
+    The study "controls" audits no one corpus, so it gives `ErrorRates`.
+    """
     settings = compose_study(study, overrides, config)
+    if study == "controls" and not corpus:
+        return _error_rates(settings, say)
     say("Reading the corpus")
     if settings.release:
         draws = read_release(settings, Path(corpus) if corpus else None, say)
@@ -77,6 +155,15 @@ def reproduce(
             "then `audit` the store that it names."
         )
     return run_audit(draws, settings, say, show)
+
+
+def _error_rates(settings: Settings, say: Say) -> ErrorRates:
+    from cohort_audit.controls.study import run_controls
+
+    with tempfile.TemporaryDirectory() as scratch:
+        matrix = run_controls(settings, folder := Path(scratch), say)
+        paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+        return ErrorRates(matrix, {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths})
 
 
 def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = quiet) -> Audit:

@@ -7,7 +7,7 @@ import typer
 
 from cohort_audit.cli.console import ConfigFile, Overrides, out, progress, split_study, tell
 from cohort_audit.errors import InputError
-from cohort_audit.provenance.folder import require_writable
+from cohort_audit.provenance.folder import results_folder
 
 if TYPE_CHECKING:
     from cohort_audit.api.results import Audit
@@ -26,6 +26,10 @@ def audit(
     overrides: Overrides = None,
     out: Out = None,
     config: ConfigFile = None,
+    where: Annotated[
+        str | None,
+        typer.Option(metavar="SQL", help='Audit only these rows or draws, such as "week = 2".'),
+    ] = None,
     require: Annotated[
         str | None,
         typer.Option(
@@ -36,12 +40,10 @@ def audit(
 ) -> None:
     """Audit your own synthetic cohort."""
     from cohort_audit.api import audit as api
-    from cohort_audit.provenance.numbers import slug
 
     required = _checks(require)
-    require_writable(folder := out or Path("results", slug(path.resolve().stem)))
-    with progress() as say:
-        result = api.audit(path, *overrides or (), config=config, say=say, show=tell)
+    with results_folder(out, path) as folder, progress() as say:
+        result = api.audit(path, *overrides or (), where=where, config=config, say=say, show=tell)
         report = result.save(folder, say)
     _summarise(result, report)
     short = unmet(result.verdicts.to_dicts(), required)
@@ -60,26 +62,17 @@ def reproduce(
     config: ConfigFile = None,
 ) -> None:
     """Rebuild a study from pinned inputs: open-models (the default, offline), paper or controls."""
-    from cohort_audit.provenance.numbers import slug
+    from cohort_audit.api import audit as api
     from cohort_audit.settings.compose import compose_study
 
     study, overrides = split_study(words)
-    require_writable(out or Path("results"))
-    if study == "controls":
-        from cohort_audit.controls.study import run_controls
-
-        with progress() as say:
-            rates = run_controls(
-                compose_study(study, overrides, config), out or Path("results", study), say
-            )
-        tell(rates)
-        return
-
-    from cohort_audit.api import audit as api
-
-    with progress() as say:
+    name = compose_study(study, overrides, config).name
+    with results_folder(out, name) as folder, progress() as say:
         result = api.reproduce(study, *overrides, corpus=corpus, config=config, say=say, show=tell)
-        report = result.save(out or Path("results", slug(result.settings.name)), say)
+        report = result.save(folder, say)
+    if isinstance(result, api.ErrorRates):
+        tell(result.matrix)
+        return
     _summarise(result, report)
     if _claims_differ(result):
         raise typer.Exit(1)

@@ -17,6 +17,7 @@ UNCOUNTED = "uncounted"  # Rows of a file that stand for nobody, such as those o
 DISTINCT = "pooled"  # True where a persona's rows are known to be distinct patients.
 WEIGHT = "weight"  # How many people a row stands for, relative to the others.
 DETAILS = "details"  # Equal between rows that agree on the columns that were not read.
+FILE_LINE = "line"  # Where a row starts in its file.
 COMPANION = "total_"  # Prefixes the totals of instruments that were asked alongside.
 
 
@@ -37,7 +38,7 @@ class Corpus:
     - `total`: the sum of the items. A draw whose only fault is an out-of-range code keeps its items
       and has its total clipped to the scale, as the paper did. Any other invalid draw has null.
     - where the source has them: `reply`, `prompt`, `host`, `failed_attempts`, `off_scale`,
-      `pooled`, `weight`, `details`, and `total_<instrument>` for each companion instrument.
+      `pooled`, `weight`, `details`, `line`, and `total_<instrument>` for each companion instrument.
       A `weight` is positive and finite, and can be null only in a row that has a `problem`.
     """
 

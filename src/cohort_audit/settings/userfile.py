@@ -17,6 +17,9 @@ class AxisAliases:
     levels: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     bands: dict[str, tuple[float, float]] = Field(default_factory=dict)  # Half-open ranges.
     deferring: tuple[str, ...] = ()  # Values that leave the level to another column.
+    flags: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # Level -> yes-or-no columns.
+    amounts: str = ""  # Where the survey cuts, for a user whose file holds amounts.
+    closed: bool = False  # The survey speaks for nobody outside the known levels.
 
 
 @record
@@ -24,12 +27,33 @@ class Aliases:
     """See `conf/aliases` for the meaning of each block."""
 
     columns: dict[str, tuple[str, ...]]
-    conditions: tuple[str, ...]
+    maybe_draws: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()
     owners: tuple[str, ...]
+
+    parameters: tuple[str, ...] = ()
+    conditions: tuple[str, ...]
+    occasions: tuple[str, ...] = ()
+    never_split: tuple[str, ...] = ()
+    qualifiers: tuple[str, ...] = ()
+
     item_prefixes: dict[str, dict[str, tuple[int, ...]]]
     any_item_prefixes: tuple[str, ...]
+    item_keywords: dict[str, tuple[tuple[str, ...], ...]] = Field(default_factory=dict)
     longer_forms: dict[str, dict[str, int]]
+    answer_labels: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    total_words: tuple[str, ...] = ()
+    total_codes: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     axes: dict[str, AxisAliases]
+
+    def answer_codes(self, instrument: Instrument, layout: "Layout") -> dict[str, int | None]:
+        """The code for each other wording of an answer, in lower case. The user's come first."""
+        codes = dict(zip(instrument.labels, instrument.codes, strict=False))
+        usual = {
+            text: codes[label] for label in codes for text in self.answer_labels.get(label, ())
+        }
+        return {text.casefold(): code for text, code in (*usual.items(), *layout.labels.items())}
 
 
 _Code = Annotated[int, Field(ge=-100, le=100)]
@@ -58,8 +82,10 @@ class Layout:
     draw: str | None = None
     refused: str | None = None
     weight: str | None = None
+    conditions: tuple[str, ...] = ()  # Further columns whose values must not be pooled.
     axes: dict[str, str] = Field(default_factory=dict)  # Axis -> column.
-    levels: dict[str, dict[str, str]] = Field(default_factory=dict)  # Axis -> cell text -> level.
+    levels: dict[str, dict[str, str]] = Field(default_factory=dict)  # Axis -> text -> level.
+    cuts: dict[str, tuple[float, ...]] = Field(default_factory=dict)  # Axis -> where levels start.
     companions: dict[str, str] = Field(default_factory=dict)  # Instrument -> column of totals.
 
     def __post_init__(self) -> None:

@@ -2,6 +2,6 @@
 
 from cohort_audit.tabular.formats import open_table, read_table
 from cohort_audit.tabular.frames import from_frame
-from cohort_audit.tabular.table import MISSING, RawTable
+from cohort_audit.tabular.table import LINE, RawTable
 
-__all__ = ["MISSING", "RawTable", "from_frame", "open_table", "read_table"]
+__all__ = ["LINE", "RawTable", "from_frame", "open_table", "read_table"]

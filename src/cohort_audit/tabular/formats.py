@@ -3,22 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 import polars.selectors as cs
 
 from cohort_audit.errors import InputError
 from cohort_audit.tabular.frames import flat_table
+from cohort_audit.tabular.records import records
 from cohort_audit.tabular.sheets import delimited, workbook
-from cohort_audit.tabular.table import MAX_BYTES, MISSING, RawTable, reading
+from cohort_audit.tabular.table import LINE, MAX_BYTES, NEEDED, RawTable, reading
+from cohort_audit.tabular.values import cleaned
 
-MAX_NESTING = 20
-
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_NEEDED = (
-    "Save one table, with a header and a row for each respondent, as .csv, .tsv, .xlsx, "
-    ".parquet, .jsonl, .sav, .dta or .xpt."
-)
 _STATISTICAL = {".sav": "read_sav", ".zsav": "read_sav", ".dta": "read_dta", ".xpt": "read_xport"}
 
 
@@ -27,16 +21,12 @@ def read_table(
 ) -> pl.DataFrame:
     """Read a whole file. SPSS and Stata columns hold their codes, not their labels.
 
-    Text is trimmed, cells such as `NA` are null, and decimal commas become points, so a numeric
-    column casts cleanly. A column whose commas might mark thousands is left as it is.
+    Text is `cleaned`, so a column of numbers casts without error.
     """
     table = open_table(path, header=header, sheet=sheet, encoding=encoding)
-    text = (cs.string() | cs.categorical() | cs.enum()).cast(pl.String).str.strip_chars()
-    frame = table.collect(pl.all()).with_columns(pl.when(~text.is_in(MISSING)).then(text))
+    frame = table.collect(pl.exclude(LINE))
     return frame.with_columns(
-        column.str.replace(",", ".", literal=True)
-        for column in frame.select(cs.string())
-        if _has_decimal_commas(column)
+        map(cleaned, frame.select(cs.string() | cs.categorical() | cs.enum()))
     )
 
 
@@ -46,7 +36,7 @@ def open_table(
     """Open a file, leaving its rows on disk where the format allows."""
     if not path.is_file():
         what = "is a folder, not a table" if path.is_dir() else "does not exist"
-        raise InputError(f"{path} {what}. {_NEEDED if path.is_dir() else 'Check the path.'}")
+        raise InputError(f"{path} {what}. {NEEDED if path.is_dir() else 'Check the path.'}")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes. Split it, or save it as Parquet.")
     path = path.absolute()  # Polars would expand a leading "~".
@@ -60,40 +50,10 @@ def open_table(
                 rows = pl.scan_parquet(path, glob=False, hive_partitioning=False)
                 return flat_table(rows, path.name)
             case ".jsonl" | ".ndjson" | ".json":
-                return _records(path, encoding)
+                return records(path, encoding)
             case suffix if suffix in _STATISTICAL:
                 return _statistical(path, encoding)
-    raise InputError(f"{path.name} is not in a format that can be read. {_NEEDED}")
-
-
-def _records(path: Path, encoding: str | None) -> RawTable:
-    content = path.read_text(encoding or "utf-8-sig").strip().encode()
-    is_list = content.startswith(b"[")
-    has_lines = path.suffix.lower() != ".json" or content.partition(b"\n")[2].startswith(b"{")
-    if not is_list and not has_lines:
-        raise InputError(f"{path.name} is nested JSON, not a list of records. {_NEEDED}")
-    if _nesting(content) > MAX_NESTING:
-        raise InputError(
-            f"{path.name} is nested over {MAX_NESTING} deep, or its brackets are not paired. "
-            "Keep only whole records, with the fields that you need."
-        )
-    try:
-        records = (pl.read_json if is_list else pl.read_ndjson)(content, infer_schema_length=None)
-    except pl.exceptions.PolarsError as error:
-        raise InputError(
-            f"Cannot read {path.name} as records ({str(error)[:120]}). It must be whole, strict "
-            "JSON, with null in place of NaN, and each key must hold one kind of value."
-        ) from error
-    return flat_table(records.lazy(), path.name)
-
-
-def _nesting(content: bytes) -> int:
-    """The depth of JSON text, found first because polars takes minutes over deep records."""
-    unescaped = content.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
-    quotes = marks == ord('"')
-    brackets = marks[~(quotes | np.logical_xor.accumulate(quotes))]
-    return int(np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0))
+    raise InputError(f"{path.name} is not in a format that can be read. {NEEDED}")
 
 
 def _statistical(path: Path, encoding: str | None) -> RawTable:
@@ -105,12 +65,6 @@ def _statistical(path: Path, encoding: str | None) -> RawTable:
     with reading(path.name, pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
         read = getattr(pyreadstat, _STATISTICAL[suffix])
         frame, about = read(path, output_format="polars", encoding=encoding)
-    return replace(flat_table(frame.lazy(), path.name), labels=about.variable_value_labels)
-
-
-def _has_decimal_commas(column: pl.Series) -> bool:
-    commas = column.filter(column.str.contains(",", literal=True))
-    return (
-        not commas.str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all()
-        and column.str.contains(r"^-?\d+(,\d+)?([eE][-+]?\d+)?$").all()
-    )
+    captions = {name: text for name, text in about.column_names_to_labels.items() if text}
+    table = flat_table(frame.lazy(), path.name)
+    return replace(table, labels=about.variable_value_labels, captions=captions)

@@ -6,10 +6,13 @@ import polars as pl
 import polars.selectors as cs
 
 from cohort_audit.errors import InputError
-from cohort_audit.tabular.table import RawTable, column_names
+from cohort_audit.tabular.table import LINE, RawTable, column_names
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Finding empty rows reads every column, which a wide Parquet file cannot afford.
+_NARROW = 200
 
 
 def from_frame(frame: "pl.DataFrame | pd.DataFrame", name: str = "The frame") -> RawTable:
@@ -24,21 +27,24 @@ def from_frame(frame: "pl.DataFrame | pd.DataFrame", name: str = "The frame") ->
         frame = frame.reset_index(levels)
     names = column_names(list(frame.columns), name)
     columns = [_from_pandas(frame.iloc[:, n]).alias(title) for n, title in enumerate(names)]
-    return RawTable(name, pl.DataFrame(columns).lazy())
+    return flat_table(pl.DataFrame(columns).lazy(), name)
 
 
 def flat_table(rows: pl.LazyFrame, name: str) -> RawTable:
     while nested := rows.select(cs.struct()).collect_schema().names():
         rows = rows.unnest(nested, separator=".")
     schema = rows.collect_schema()
-    cells = (
+    columns = (
         _as_text(pl.nth(n)) if dtype.is_nested() else pl.nth(n)
         for n, dtype in enumerate(schema.dtypes())
     )
-    names = column_names(schema.names(), name)
-    rows = rows.select(cell.alias(title) for cell, title in zip(cells, names, strict=True))
-    rows = rows.with_columns(cs.float().fill_nan(None))
-    return RawTable(name, rows.filter(pl.any_horizontal(False, pl.all().is_not_null())))
+    if not (names := column_names(schema.names(), name)):
+        raise InputError(f"{name} has no columns. Pass a table with a row for each respondent.")
+    rows = rows.select(column.alias(title) for column, title in zip(columns, names, strict=True))
+    rows = rows.with_columns(cs.float().fill_nan(None)).with_row_index(LINE, 1)
+    if len(names) <= _NARROW:
+        rows = rows.filter(pl.any_horizontal(False, pl.exclude(LINE).is_not_null()))
+    return RawTable(name, rows)
 
 
 def _as_text(lists: pl.Expr) -> pl.Expr:
@@ -51,5 +57,5 @@ def _from_pandas(column: "pd.Series") -> pl.Series:
     values = column.to_numpy()
     if values.dtype.kind in "iufb":
         return pl.Series(values, nan_to_null=True)
-    cells = zip(values, column.isna().to_numpy(), strict=True)
-    return pl.Series([None if absent else str(cell) for cell, absent in cells], dtype=pl.String)
+    pairs = zip(values, column.isna().to_numpy(), strict=True)
+    return pl.Series([None if absent else str(value) for value, absent in pairs], dtype=pl.String)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -12,28 +13,31 @@ MAX_BYTES = 2_000_000_000
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
 
-# How R, pandas, SQL, SAS and Excel write an empty cell. "None" is absent: it can be a label.
-MISSING = frozenset({"", ".", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}) | {
-    "#DIV/0!",
-    "#VALUE!",
-    "#REF!",
-    "#NULL!",
-}
+LINE = " line"  # Users' column names are trimmed, so none can be this.
+NEEDED = (
+    "Save one table, with a header and a row for each respondent, as .csv, .tsv, .xlsx, "
+    ".parquet, .jsonl, .sav, .dta or .xpt."
+)
 
 
 @dataclass(frozen=True)
 class RawTable:
-    """Flat columns with unique names. Text formats give every cell as a string."""
+    """Flat columns with unique names. Text formats give every field as a string.
+
+    `rows` also has `LINE`: the line or sheet row on which each row starts or, in a format that
+    has neither, its position from 1.
+    """
 
     name: str
     rows: pl.LazyFrame
     labels: dict[str, dict[float | str, str]] = field(default_factory=dict)  # SPSS and Stata.
+    captions: dict[str, str] = field(default_factory=dict)  # Column -> its longer heading.
     notes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         with reading(self.name):
-            return self.rows.collect_schema().names()
+            return [name for name in self.rows.collect_schema() if name != LINE]
 
     def collect(self, *columns: pl.Expr, limit: int = MAX_ROWS + 1) -> pl.DataFrame:
         """Stream the rows through `columns`, so that only the result is held in memory."""
@@ -45,14 +49,27 @@ class RawTable:
             raise InputError(f"{self.name} has no rows of data. Check that it was saved whole.")
         return frame
 
+    def labels_of(self, column: str) -> dict[str, str]:
+        """A column's value labels, by the `canonical` text of their codes."""
+        labels = self.labels.get(column, {})
+        return {str(code).removesuffix(".0"): label.strip() for code, label in labels.items()}
+
+    def only(self, lines: pl.Series) -> "RawTable":
+        """The rows that start on these lines."""
+        return replace(self, rows=self.rows.filter(pl.col(LINE).is_in(lines.implode())))
+
+
+def check_width(columns: int, source: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{source} has over {MAX_COLUMNS:,} columns. Keep only those you need.")
+
 
 def column_names(header: Sequence[object], source: str) -> list[str]:
     """Name blank columns by position, and mark a repeated name with primes."""
-    if len(header) > MAX_COLUMNS:
-        raise InputError(f"{source} has over {MAX_COLUMNS:,} columns. Keep only those you need.")
+    check_width(len(header), source)
     names: dict[str, None] = {}
-    for position, cell in enumerate(header, 1):
-        name = " ".join(str("" if cell is None else cell).split()) or f"column_{position}"
+    for position, title in enumerate(header, 1):
+        name = " ".join(str("" if title is None else title).split()) or f"column_{position}"
         if name == "*" or (name.startswith("^") and name.endswith("$")):
             name += "'"  # Polars would take it for a pattern.
         while name in names:
@@ -76,7 +93,7 @@ def reading(source: str, *faults: type[Exception]) -> Iterator[None]:
             ) from error
         if "more fields" in cause or "n_extra" in cause:
             raise InputError(
-                f"{source} has a row with more cells than its header. Put quotes around any "
+                f"{source} has a row with more fields than its header. Put quotes around any "
                 "value that holds the separator."
             ) from error
         raise InputError(

@@ -4,49 +4,47 @@ import math
 import re
 import unicodedata
 from dataclasses import replace
+from itertools import pairwise
 
 import polars as pl
 
 from cohort_audit.corpus.replies import squash
-from cohort_audit.corpus.userfile.cells import listing, override, spread, tidy
-from cohort_audit.corpus.userfile.remarks import Remarks
+from cohort_audit.corpus.userfile.remarks import Remarks, ignoring, listing, override
 from cohort_audit.errors import InputError
 from cohort_audit.settings.personas import Axis, Level
 from cohort_audit.settings.schema import Settings
 from cohort_audit.settings.userfile import AxisAliases
+from cohort_audit.tabular.values import FLAGS, canonical, factorize
 
 MAX_OWN_LEVELS = 50
 
 _OWN = "own_"  # No survey has a level with such a key, so it cannot be anchored by chance.
 _DEFERS = "\0"
-_FRAME_AXIS = "gender"  # The survey's frame is its adult men and women.
 _AMOUNTS = re.compile(r"\([^()]*[0-9][^()]*\)$")  # As in "Low (<$35k)", but not "Woman (trans)".
-_NUMBER = r"([0-9]{1,9}(?:[.,][0-9]{1,2}|\.[0-9]+)?)"
+_NUMBER = r"\$?([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,9}(?:\.[0-9]+)?)"
 _ONWARD = r"(\+|(?:or|and) (?:older|over))"
 _SPAN = re.compile(rf"{_NUMBER}(?: ?(?:-|\u2013|to) ?{_NUMBER}| ?{_ONWARD})?(?: years(?: old)?)?")
 
 
 def read_axis(
-    cells: list[pl.Series], name: str, settings: Settings, remarks: Remarks
+    sources: list[pl.Series], flags: dict[str, str], name: str, settings: Settings, remarks: Remarks
 ) -> tuple[pl.Series, Axis] | None:
     """Each row's level key, and the axis with the file's own levels added to it."""
     matcher = _Matcher(name, settings)
-    keys = [
-        column for column in (matcher.keys(each, remarks) for each in cells) if column is not None
-    ]
-    if not keys:
+    matched = (matcher.keys(column, flags.get(column.name), remarks) for column in sources)
+    if not (keys := [column for column in matched if column is not None]):
         return None
-    merged = _merge(keys, name)
+    merged = _merge(keys, name, flags)
     kept = set(merged.unique())
     own = {key: level for key, level in sorted(matcher.own.items()) if key in kept}
     axis = replace(settings.axis[name], levels=settings.axis[name].levels | own)
     spellings = [
-        f"{level.label} from {listing(sorted(matcher.spellings[key]), 4)}"
+        f"{level.label} from {matcher.described(key)}"
         for key, level in settings.axis[name].levels.items()
         if key in kept
     ]
-    sources = listing(key.name for key in keys)
-    remarks.notes.append(f"{axis.label} ({sources}): {'; '.join(spellings) or 'no known level'}.")
+    titles = listing(key.name for key in keys)
+    remarks.notes.append(f"{axis.label} ({titles}): {'; '.join(spellings) or 'no known level'}.")
     if own:
         remarks.warn(
             f"{axis.label}: the survey has no counterpart to "
@@ -60,15 +58,22 @@ class _Matcher:
     """Finds the level for each spelling, and makes one where there is none."""
 
     def __init__(self, name: str, settings: Settings) -> None:
-        self._name, self._axis = name, settings.axis[name]
-        aliases = settings.aliases.axes.get(name, AxisAliases())
+        self._name, self._axis, self._settings = name, settings.axis[name], settings
+        self._aliases = aliases = settings.aliases.axes.get(name, AxisAliases())
         levels = self._axis.levels
         self._bands = {key: band for key, band in aliases.bands.items() if key in levels}
+        if cuts := settings.file.cuts.get(name):
+            if len(cuts) != len(levels) - 1 or list(cuts) != sorted(set(cuts)):
+                raise InputError(
+                    f"file.cuts.{name} needs {len(levels) - 1} rising numbers, to part "
+                    f"{listing(levels)}."
+                )
+            self._bands = dict(zip(levels, pairwise([0, *cuts, math.inf]), strict=True))
         self._bottom = min((start for start, _ in self._bands.values()), default=-math.inf)
         self._under = f"Under {self._bottom:g}"
-        self._given = {
-            _folded(text): key for text, key in settings.file.levels.get(name, {}).items()
-        }
+        given = settings.file.levels.get(name, {})
+        texts = canonical(pl.Series(list(given), dtype=pl.String)).fill_null("")
+        self._given = dict(zip(map(_folded, texts), given.values(), strict=True))
         if strangers := sorted(set(self._given.values()) - levels.keys()):
             raise InputError(f"'{strangers[0]}' is not a level of {name}. Use {listing(levels)}.")
         pairs = [(text, _DEFERS) for text in aliases.deferring]
@@ -79,50 +84,76 @@ class _Matcher:
         self._known = {_plain(text): key for text, key in pairs}
         self._own_keys: dict[str, str] = {}
         self.own: dict[str, Level] = {}
-        self.spellings: dict[str, set[str]] = {}
+        self._spellings: dict[str, set[str]] = {}
 
-    def keys(self, cells: pl.Series, remarks: Remarks) -> pl.Series | None:
-        texts = sorted(tidy(cells.unique()).drop_nulls().unique())
+    def keys(self, column: pl.Series, flagged: str | None, remarks: Remarks) -> pl.Series | None:
+        """The level of each row, or None if the column cannot be used."""
+        distinct, position = factorize(column)
+        texts = sorted(distinct.drop_nulls())
+        keys = (
+            self._of_flags(texts, column.name, flagged)
+            if flagged
+            else self._of_words(texts, column.name, remarks)
+        )
+        for text, key in keys.items():
+            self._spellings.setdefault(key, set()).add(text)
+        return distinct.replace(keys).gather(position) if keys else None
+
+    def described(self, key: str) -> str:
+        """What a level was read from. Exact ages and incomes are not for a shared report."""
+        worded = sorted(
+            t
+            for t in self._spellings[key]
+            if not (key in self._bands and _span(t) and _folded(t) not in self._given)
+        )
+        if len(worded) == len(self._spellings[key]):
+            return listing(worded, 4)
+        start, stop = self._bands[key]
+        return f"{start:,g} up" + (f" to {stop:,g}" if stop < math.inf else "")
+
+    def _of_flags(self, texts: list[str], column: str, level: str) -> dict[str, str]:
+        if coded := [t for t in texts if t.isdigit() and t not in FLAGS and t not in self._given]:
+            raise InputError(
+                f"'{column}' holds the codes {listing(coded)}, which could mean anything. Write "
+                f"yes or no, or leave the column out with {ignoring(self._settings, column)}."
+            )
+        return {
+            text: level
+            if FLAGS.get(text.lower()) or self._match(text, banded=False) == level
+            else _DEFERS
+            for text in texts
+        }
+
+    def _of_words(self, texts: list[str], column: str, remarks: Remarks) -> dict[str, str]:
         digits = 1 if self._bands else 2  # Ages are numbers, and 99 can be a code.
-        coded = all(len(text) <= digits and text.isdigit() for text in texts)
+        coded = self._name not in self._settings.file.cuts and all(
+            len(text) <= digits and text.isdigit() for text in texts
+        )
         found = {text: self._match(text, banded=not coded) for text in texts}
         strange = [text for text in texts if found[text] is None]
-        if coded and strange and len(strange) == len(texts):
-            example = ",".join(
-                f"{t}:{key}" for t, key in zip(texts, self._axis.levels, strict=False)
-            )
+        none_known = bool(texts) and len(strange) == len(texts)
+        levels, setting = listing(self._axis.levels), f"file.levels.{self._name}"
+        if coded and none_known:
+            pairs = ",".join(f"{text}:LEVEL" for text in texts)
             raise InputError(
-                f"'{cells.name}' holds the codes {listing(texts)}, which could mean anything. Say "
-                f"what they mean, as in 'file.levels.{self._name}={{{example}}}', or leave the "
-                f"column out with {override('ignore', [cells.name])}."
+                f"'{column}' holds the codes {listing(texts)}, which could mean anything. Leave "
+                f"it out with {ignoring(self._settings, column)}, or say what they mean: "
+                f"'{setting}={{{pairs}}}', where each LEVEL is one of {levels}."
             )
+        if none_known and not self._bands and all(map(_has_amount, texts)):
+            remarks.warn(
+                f"'{column}' was not used: it holds amounts, not levels. {self._aliases.amounts}"
+                f" Give the cut points between {levels} as file.cuts.{self._name}, or match "
+                f"ranges under {setting}.".replace("  ", " ")
+            )
+            return {}
         if len({_folded(self._label(text)) for text in strange}) > MAX_OWN_LEVELS:
             remarks.warn(
-                f"'{cells.name}' was not used: it has over {MAX_OWN_LEVELS} values that are not "
-                f"levels of {self._name}, such as {listing(strange, 3)}. Group them into "
-                f"{listing(self._axis.levels)}."
+                f"'{column}' was not used: it has over {MAX_OWN_LEVELS} values that are not levels "
+                f"of {self._name}. Group them into {levels}."
             )
-            return None
-        if (
-            strange
-            and len(strange) == len(texts)
-            and not self._bands
-            and all(map(_has_amount, texts))
-        ):
-            remarks.warn(
-                f"'{cells.name}' was not used: {listing(strange, 3)} are not levels of "
-                f"{self._name}. Match them to {listing(self._axis.levels)} under "
-                f"file.levels.{self._name}."
-            )
-            return None
-        keys = {text: found[text] or self._own_key(self._label(text)) for text in texts}
-        for text, key in keys.items():
-            self.spellings.setdefault(key, set()).add(text)
-        return (
-            spread(cells, lambda tidied: tidied.replace(keys).to_frame()).to_series()
-            if keys
-            else None
-        )
+            return {}
+        return {text: found[text] or self._own_key(self._label(text)) for text in texts}
 
     def _match(self, text: str, banded: bool) -> str | None:
         text = text.strip('"')
@@ -154,15 +185,16 @@ class _Matcher:
             self.own[key] = Level(
                 label=label,
                 no_anchor="The survey has no such group.",
-                in_frame=self._name != _FRAME_AXIS and label != self._under,
+                in_frame=not self._aliases.closed and label != self._under,
             )
         return self._own_keys[_folded(label)]
 
 
-def _merge(keys: list[pl.Series], axis: str) -> pl.Series:
+def _merge(keys: list[pl.Series], axis: str, flags: dict[str, str]) -> pl.Series:
     """One level from several columns, such as sex and gender, where they leave no doubt."""
-    deferring = [column for column in keys if (column == _DEFERS).any()]
-    others = [column for column in keys if not (column == _DEFERS).any()]
+    defers = {column.name: column.name in flags or (column == _DEFERS).any() for column in keys}
+    deferring = [column for column in keys if defers[column.name]]
+    others = [column for column in keys if not defers[column.name]]
     for other in others[1:]:
         if (others[0] != other).any():
             fuller = max(others, key=pl.Series.n_unique)
@@ -181,7 +213,7 @@ def _has_amount(text: str) -> bool:
 def _span(text: str) -> tuple[float, float] | None:
     if not (found := _SPAN.fullmatch(text.lower())):
         return None
-    start, stop = (float(n.replace(",", ".")) for n in (found[1], found[2] or found[1]))
+    start, stop = (float(n.replace(",", "")) for n in (found[1], found[2] or found[1]))
     return start, math.inf if found[3] else stop
 
 

@@ -1,0 +1,1 @@
+"""Step 2: the columns that are read, in memory, with a row for each questionnaire."""
