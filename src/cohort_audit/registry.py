@@ -20,6 +20,7 @@ def _homes(*modules: tuple[str, str]) -> dict[str, str]:
 # Name -> the module that defines it, in the order of numbers.csv.
 TABLES = _homes(
     ("analysis.describe.quality", "corpus quality failures problems"),
+    ("analysis.describe.set_aside", "set_aside"),
     ("analysis.describe.anchors", "anchor validation agreement"),
     ("analysis.checks", "precision coherence gaps level screening structure"),
     ("analysis.checks.verdicts", "verdicts"),
