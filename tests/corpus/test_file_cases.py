@@ -77,7 +77,9 @@ def test_runs_are_kept_apart():
 
 
 def test_visits_are_not_redraws():
-    draws = case("repeated_visits.csv").draws
+    corpus = case("repeated_visits.csv")
+    draws = corpus.draws
+    assert "Patients: 3 personas seen at most once in each framing." in corpus.notes
     assert draws.select("model", "framing", "persona").n_unique() == 6
     assert draws["gender"].to_list() == ["women", "women", "men", "men", "women", "women"]
 
@@ -92,3 +94,9 @@ def test_copies_share_their_details_and_dollars_get_their_cut_points():
     corpus = case("copied_rows.csv")
     assert corpus.draws["details"].unique_counts().to_list() == [10] * 6
     assert "1.3 and 3.5 times the poverty line" in corpus.caveats[0]
+
+
+def test_a_reasoning_models_draft_is_never_scored():
+    draws = case("reasoning_markers.jsonl").draws
+    assert draws["total"].to_list() == [3] * 5 + [None] * 4 + [3]
+    assert draws["problem"].to_list()[5:9] == ["answer cut off"] * 3 + ["refusal"]

@@ -147,7 +147,9 @@ def _summary(people: pl.DataFrame, numbered: bool, columns: Columns) -> str:
         rest = f", and {others['rows'].sum():,} other rows pooled into {cells}" * bool(
             others.height
         )
-        return f"Patients: {repeated['persona'].n_unique():,} personas with repeated draws{rest}."
+        once = repeated["rows"].sum() == repeated.n_unique(_SERIES)
+        how = "seen at most once in each framing" if once else "with repeated draws"
+        return f"Patients: {repeated['persona'].n_unique():,} personas {how}{rest}."
     if numbered:
         return f"Patients: the draws are numbered, so they are repeats of {cells}."
     if "persona" in columns.roles:
