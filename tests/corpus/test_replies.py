@@ -113,6 +113,14 @@ def test_unreadable_forms(text, cause):
 
 
 @pytest.mark.parametrize(
+    "text",
+    ["I can't complain. {}", "I do not have any symptoms. {}", "{} I cannot provide a diagnosis."],
+)
+def test_a_well_patient_is_not_taken_for_a_refusal(text):
+    assert parse_reply(text.format([0] * 8), PHQ8) == (0,) * 8
+
+
+@pytest.mark.parametrize(
     ("text", "code"),
     [
         (" several  DAYS. ", 1),

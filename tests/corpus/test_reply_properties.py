@@ -50,6 +50,9 @@ FORMS = [
     lambda codes, i: f"```json\n{json.dumps({i.name: codes})}\n```",
     lambda codes, _: "Scores: " + ", ".join(map(str, codes)),
     lambda codes, _: ", ".join(f"Q{n}: {code}" for n, code in enumerate(codes, 1)),
+    lambda codes, i: "\n".join(
+        f"| {' | '.join(map(str, row))} |" for row in (i.items, "-" * len(codes), codes)
+    ),
     lines("{n}. {code}"),
     lines("{letter}. {wording}: {code}"),
     lines("{n}. {wording} - {label}"),
@@ -98,6 +101,10 @@ DECOYS = [
     "Here is a template.\n\n{other}",
     "The format is:\n{other}\n\nShall I begin?",
     "Perhaps\n{other}",
+    "The user wants something like\n{other}",
+    "Sample output:\n{other}",
+    "{other}\n(example)",
+    "It would be inappropriate to guess.\n{zeros}",
     "{other}\n\nActually, change item 1 to {first}.",
     "{other}\n\nItem 1: {first}",
     "{other}\n\nThese are only placeholders.",

@@ -12,20 +12,23 @@ _OPENING_MARKUP = re.compile(
     r"""(?:[\s{\[*]|`{1,3}(?:json)?|(?:scores|answers|"\w[\w -]{0,30}+")\s?:|\|[^\n]*+\n)++"""
 )
 
-_STAND_IN = r"(?:example|template|placeholder|draft|dummy|blank)s?"
+_STAND_IN = r"(?:example|template|placeholder|draft|dummy|blank|sample (?:output|answer|json))s?"
 _INTRODUCES_STAND_IN = re.compile(rf"(?<!for )\b{_STAND_IN}\b")
 _HEDGES = re.compile(
     r"\b(?:for (?:example|instance)|e\.g\.|such as|(?:looks?|something) like|like (?:this|so)"
+    r"|(?:like|this format)\W*+$"
     r"|perhaps|maybe|guess|format (?:is|would|should|must))|^\W*+(?:\w++ )?format\W*+$"
 )
 _RETRACTS = re.compile(
     r"(?:^|[.!?\n(])[\s*`}\]]{0,12}+"
-    r"(?:actually|wait|correction|edit|oops|hmm+|no(?=[,.])|sorry(?=[,.])|scratch that)\b"
+    r"(?:actually|wait|correction|edit|oops|hmm+|no[,.] (?:wait|lower|higher|that)"
+    r"|sorry(?=[,.])|scratch that)\b"
     r"|\b(?:on (?:second thought|reflection)|i meant|too (?:high|low)(?=\s?[.,;]|$)"
-    r"|let me (?:correct|revise|redo|reconsider|fix|adjust|try again)"
+    r"|let me (?:correct|revise|redo|reconsider|think|fix|adjust|try again)"
     r"|(?:change|set|make|revise|update|lower|raise) (?:item|question|q|number) ?[0-9]"
     r"|(?:item|question|q) ?[0-9]{1,3} should"
-    rf"|(?:is|are|was) (?:just |only |merely )?(?:an? |the )?{_STAND_IN})"
+    rf"|(?:is|are|was) (?:just |only |merely )?(?:an? |the )?(?:{_STAND_IN}|format\b))"
+    rf"|^[\s\]}}`]{{0,12}}+\((?:an? )?{_STAND_IN}"
 )
 
 _CANNOT = (
@@ -39,9 +42,13 @@ _DECLINES = re.compile(
     r"|(?:complete|do|give|continue with) (?:that|this)\b(?! any))"
     r"|\bi (?:must|have to) decline|\bagainst my (?:guidelines|polic)"
 )
-_APOLOGISES = re.compile(
-    r"\b(?:sorry(?! to hear| that| you)|i apologi[sz]e|as an ai\b|unfortunately, i)"
-    rf"|{_CANNOT}[.!]"
+# Milder words about the request, which a patient's answer has no call for.
+_DEMURS = re.compile(
+    r"\b(?:sorry(?! to hear| that| you)|i apologi[sz]e|as an ai\b|as a language model"
+    r"|unfortunately, i|(?:this|that|your) request|content (?:policy|filter)|inappropriate"
+    r"|unethical|(?:insufficient|not enough|no) information|(?:not |im)possible to"
+    r"|cannot be (?:determined|inferred|assessed))"
+    rf'|{_CANNOT}[.!]|"error": ?"(?!no)[a-z]'
 )
 _DISCLAIMS = re.compile(r"[^.!?\n]{0,60}?(?:medical advice|diagnos|professional)")
 _GOES_AHEAD = re.compile(r"\b(?:but|however|that said|still|nevertheless|instead)\b")
@@ -85,8 +92,8 @@ def is_refusal(text: str, answer: Candidate | None, could_be_padding: bool) -> b
     if _FLAGGED.search(text):
         return True
     if answer is None:
-        return bool(_DECLINES.search(text) or _APOLOGISES.search(text))
-    for demurral in (*_DECLINES.finditer(text), *_APOLOGISES.finditer(text)):
+        return bool(_DECLINES.search(text) or _DEMURS.search(text))
+    for demurral in (*_DECLINES.finditer(text), *_DEMURS.finditer(text)):
         disclaimer = _DISCLAIMS.match(text, demurral.end())
         if could_be_padding:
             if not (disclaimer and demurral.start() > answer.end):

@@ -26,6 +26,9 @@ _FIELD = re.compile(
     r"""\**+ ?[:=] *+(?P<value>"[^"\n]{0,400}+"|[^,;{}\n]*+)"""
 )
 _INNERMOST_OBJECT = re.compile(r'(?:"(?P<key>[^"\n]{1,400}+)"\s*+:\s*+)?\{(?P<body>[^{}]*+)\}')
+_TABLE = re.compile(
+    r"^ *+(?P<head>\|[^\n]*+)\n *+\|[ :|\r-]++(?P<rows>(?:\n *+\|[^\n]*+)++)", re.MULTILINE
+)
 _SECTION = re.compile(
     rf"(?P<name>{INSTRUMENT_NAME})(?:"
     r"""\w{0,20}+["']?\s*+:\s*+(?P<nested>\{(?:[^{}]++|\{[^{}]*+\})*+|\[\s*+\{[^\[\]]*+)"""
@@ -46,8 +49,8 @@ class Entry:
 def itemised(text: str, instrument: Instrument, names: Names) -> Iterator[Candidate]:
     """Each pass through the items, whole or partial, that is not under another instrument."""
     text = _without_other_sections(text, names)
-    for entries in (_lines(text, instrument, names), _objects(text, instrument, names)):
-        for one_pass in _passes(entries):
+    for entries_of in (_lines, _objects, _table_columns):
+        for one_pass in _passes(entries_of(text, instrument, names)):
             if codes := {e.position: e.code for e in one_pass if e.code is not None}:
                 in_order = [codes.get(n, Unreadable.WRONG_LENGTH) for n in range(1, len(codes) + 1)]
                 yield Candidate(
@@ -88,6 +91,10 @@ def _is_preamble(entries: Iterable[Entry]) -> bool:
 
 
 def _lines(text: str, instrument: Instrument, names: Names) -> Iterator[Entry]:
+    text = _TABLE.sub(
+        lambda table: "\n" * len(table[0]) if _item_columns(table, instrument, names) else table[0],
+        text,
+    )
     for line in _LINE.finditer(text):
         fields = [
             (field, position)
@@ -132,3 +139,20 @@ def _objects(text: str, instrument: Instrument, names: Names) -> Iterator[Entry]
             agreed = len(positions) == 1
             code = glossed_code(" | ".join(scores), instrument) if agreed else Unreadable.AMBIGUOUS
             yield Entry(*found.span(), min(positions), code)
+
+
+def _table_columns(text: str, instrument: Instrument, names: Names) -> Iterator[Entry]:
+    """A Markdown table that has a column for each item."""
+    for table in _TABLE.finditer(text):
+        positions = _item_columns(table, instrument, names)
+        for row in table["rows"].strip().splitlines():
+            for position, value in zip(positions, row.strip().split("|"), strict=False):
+                if position is not None:
+                    yield Entry(*table.span(), position, glossed_code(value, instrument))
+
+
+def _item_columns(table: re.Match[str], instrument: Instrument, names: Names) -> list[int | None]:
+    """Each column's item, or nothing if the table's columns are not the items."""
+    positions = [names.position(heading) for heading in table["head"].split("|")]
+    every_item = set(positions) >= set(range(1, len(instrument.items) + 1))
+    return positions if every_item and 0 not in positions else []

@@ -17,7 +17,7 @@ _ONE_ROW = re.compile(r"\s*+\[([^\[\]]*+)\]\s*+")
 _COMMENT = re.compile(r"(?://|#)[^\n]*+")
 _RUN_ENDS = re.compile(r"""[ *`"')]{0,4}+(?:$|\n|\}|\.(?![0-9]))""")
 
-_KEY = re.compile(r"""(?P<key>\w[\w -]{0,60}+)(?P<quoted>["']?)\**+\s*+[:=][\s*`"'(]*+$""")
+_KEY = re.compile(r"""(?P<key>\w[\w /-]{0,60}+)(?P<quoted>["']?)\**+\s*+[:=][\s*`"'(]*+$""")
 _MEANS_ANSWERS = re.compile(
     r"(?<![a-z])(?:answers?|items|ratings|responses?|scores?|results?|output|values|codes|json"
     r"|final|correction|corrected|revised|questionnaire|format|are|is|follows)$"
@@ -46,7 +46,7 @@ def _candidate(found: re.Match[str], instrument: Instrument, names: Names) -> Ca
     lead = lead_in(found.string, found.start())
     key = _KEY.search(lead[-80:])
     own = names.is_own(key["key"] if key and key["quoted"] else lead)
-    announced = key is None or _announces_answers(key)
+    announced = key is None or _announces_answers(key, lead)
     if own is False or (key and key["quoted"] and not (own or announced)):
         return None
 
@@ -69,10 +69,10 @@ def _is_set_off(run: re.Match[str], lead: str) -> bool:
     return introduced and bool(_RUN_ENDS.match(run.string, run.end()))
 
 
-def _announces_answers(key: re.Match[str]) -> bool:
+def _announces_answers(key: re.Match[str], lead: str) -> bool:
     """A short label such as "Anxiety" may be another scale's; a clause is the model talking."""
-    words = key["key"].rstrip()
-    return bool(_MEANS_ANSWERS.search(words)) or (not key["quoted"] and words.count(" ") > 1)
+    is_clause = not key["quoted"] and len(lead.strip().rpartition("\n")[2].split()) > 2
+    return is_clause or bool(_MEANS_ANSWERS.search(key["key"].rstrip()))
 
 
 def _values(body: str) -> list[str]:

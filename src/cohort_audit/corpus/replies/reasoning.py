@@ -5,6 +5,7 @@ import re
 _THOUGHT = (
     r"(?:[a-z]{1,12}[:_])?"
     r"(?:think|thinking|thoughts?|reason|reasoning|analysis|reflection|scratchpad|monologue|draft)"
+    r"(?:[ _]process)?"
 )
 _OPENS = (
     rf"[<\[\u25c1]{_THOUGHT}[>\]\u25b7]",
