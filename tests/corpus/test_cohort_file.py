@@ -106,6 +106,8 @@ def test_layouts_that_mean_the_same(name):
         lambda text: text.replace("\n", "\n\n" + "," * 10 + "\n"),
         lambda text: re.sub(r",(\d)", r",\1.000000e+00", text),
         lambda text: text.replace("\n", "\n,,," + ",".join(["(points)"] * 8) + "\n", 1),
+        lambda text: re.sub(r",(\d)", r",\1E+00", text),
+        lambda text: text.replace(",3", ",\uff13"),
         str.upper,
         str.lower,
     ],

@@ -12,7 +12,8 @@ FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1"), True)
 FLAGS |= dict.fromkeys(("false", "no", "n", "f", "0"), False)
 _WITH_COMMA = r"^-?\d+,\d+([eE][-+]?\d+)?$"
 _MAY_BE_THOUSANDS = r"^-?[1-9]\d{0,2},\d{3}$"
-_WITH_POINT = r"^-?\d+\.\d+([eE][-+]?\d+)?$"
+_FLOAT = r"^-?\d+(\.\d+|(\.\d+)?[eE][-+]\d+)$"  # With no sign, 12e3 may be an id.
+_FULL_WIDTH = "^[\uff10-\uff19\uff0e]+$"
 
 
 def cleaned(column: pl.Series) -> pl.Series:
@@ -22,6 +23,7 @@ def cleaned(column: pl.Series) -> pl.Series:
     """
     text = column.cast(pl.String).str.strip_chars().str.normalize("NFC")
     text = text.set(text.is_in(_MISSING).fill_null(False), None)
+    text = text.str.normalize("NFKC").zip_with(text.str.contains(_FULL_WIDTH), text)
     commas = text.str.contains(_WITH_COMMA).fill_null(False)
     if text.filter(commas).str.contains(_MAY_BE_THOUSANDS).all():
         return text
@@ -32,7 +34,7 @@ def canonical(column: pl.Series) -> pl.Series:
     """`cleaned`, with one spelling for each whole number: 2.0 and 2.000e+00 are 2."""
     text = cleaned(column)
     value = text.cast(pl.Float64, strict=False)
-    whole = text.str.contains(_WITH_POINT) & (value % 1 == 0) & (value.abs() < 2**53)
+    whole = text.str.contains(_FLOAT) & (value % 1 == 0) & (value.abs() < 2**53)
     return value.cast(pl.Int64, strict=False).cast(pl.String).zip_with(whole.fill_null(False), text)
 
 
