@@ -10,6 +10,7 @@ defaults:
   - provider: null
   - provider@default_provider: openrouter
   - reference: nhanes-2005-2018
+  - population: adults
   - comparison: household-pulse
   - method: sound
   - claims: null

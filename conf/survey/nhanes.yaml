@@ -1,6 +1,7 @@
 # The National Health and Nutrition Examination Survey (CDC/NCHS, public domain).
 # Conditions are polars SQL over the survey's own variables.
 label: NHANES
+public: true
 items:
   phq2: [DPQ010, DPQ020]
   phq8: [DPQ010, DPQ020, DPQ030, DPQ040, DPQ050, DPQ060, DPQ070, DPQ080]
@@ -10,6 +11,7 @@ weight: COALESCE(WTMEC2YR, WTMECPRP)
 stratum: SDMVSTRA
 psu: SDMVPSU
 eligible: RIDAGEYR >= 18
+people: {RIDAGEYR >= 18: US adults}
 join_on: SEQN
 sometimes_absent: [WTMEC2YR, WTMECPRP, RIDRETH3, DMDMARTL, DMDMARTZ]
 
@@ -45,7 +47,7 @@ groups:
     high_school: DMDEDUC2 = 3
     no_diploma: DMDEDUC2 IN (1, 2)
 
-# The axes that can be held equal together. Crossing all six would leave single respondents.
+# The sets of axes whose cells are totalled by PSU, for design-based errors, and by item.
 crosses:
   - [race, gender, income, relationship]
   - [race, gender, income, age]

@@ -10,6 +10,7 @@ from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.method import Method, OtherSurvey
 from cohort_audit.settings.models import Decoding, Model, Price, Provider
 from cohort_audit.settings.personas import Axis, Cohorts, Framing
+from cohort_audit.settings.population import Population
 from cohort_audit.settings.publication import Claims, Release
 from cohort_audit.settings.record import record
 from cohort_audit.settings.replication import Replication
@@ -36,6 +37,7 @@ class Settings:
 
     # Analysis
     reference: Survey | None = None
+    population: Population = Field(default_factory=Population)
     comparison: OtherSurvey | None = None
     method: Method
     claims: Claims | None = None

@@ -45,12 +45,23 @@ class PublishedCheck:
 
 
 @record
+class LaterCycles:
+    """A later window of the same survey, against which each verdict is tried as well."""
+
+    name: str
+    cycles: tuple[str, ...] = Field(min_length=1)
+
+
+@record
 class Survey:
     """Either one `file`, or `cycles` from a `catalogue`. Conditions are polars SQL."""
 
     name: str = Field(default="survey", pattern=r"^\w[\w.-]*$")
     label: str = "the survey"
+    people: dict[str, str] = Field(default_factory=dict)  # A value of `eligible` -> whom it keeps.
     caveats: tuple[str, ...] = ()
+    public: bool = False  # Whether figures from a few respondents may be shown.
+    later: LaterCycles | None = None
 
     file: Path | None = None
     cycles: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """Finding or building the Reference that the settings ask for, and estimates from microdata."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cohort_audit.bundled import RECEIPTS
@@ -9,40 +10,90 @@ from cohort_audit.settings.schema import Settings
 from cohort_audit.settings.survey import Survey
 from cohort_audit.survey import storage
 from cohort_audit.survey.estimates import Anchor, anchor
-from cohort_audit.survey.reduce import build_reference, checked_microdata, fingerprint
+from cohort_audit.survey.reduce import build_reference, checked_respondents, fingerprint
 from cohort_audit.survey.reference import Reference
-from cohort_audit.survey.respondents import Respondents, respondents_of
+from cohort_audit.survey.respondents import Respondents
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A Reference, with the words that name it."""
+
+    reference: Reference
+    people: str  # Such as "US adults who screen positive".
+    survey: str  # Such as "NHANES 2005-2018".
+
+
+def benchmark_for(settings: Settings, say: Say = quiet) -> Benchmark | None:
+    reference = reference_for(settings, say)
+    return reference and _named(reference, settings)
+
+
+def later_benchmark(settings: Settings) -> Benchmark | None:
+    """The same population in the survey's later cycles, where that Reference is shipped."""
+    if (survey := _survey_of(settings)) is None or (later := survey.later) is None:
+        return None
+    if not set(later.cycles) <= survey.catalogue.keys() - set(survey.cycles):
+        return None
+    settings = replace(settings, reference=replace(survey, name=later.name, cycles=later.cycles))
+    reference = _shipped(settings)
+    return reference and _named(reference, settings)
+
+
+def _named(reference: Reference, settings: Settings) -> Benchmark:
+    survey = require_survey(settings)
+    return Benchmark(reference, settings.population.name(survey, settings.instrument), survey.title)
 
 
 def reference_for(settings: Settings, say: Say = quiet) -> Reference | None:
     """Take the shipped Reference if it was built from these settings; else reduce the microdata."""
-    survey, instrument = _survey_of(settings), settings.instrument
-    if survey is None:
+    if (survey := _survey_of(settings)) is None:
         return None
     if survey.file:
         _require_known_groups(survey, settings)
-        return storage.loads(storage.dumps(build_reference(survey, instrument, settings.data, say)))
-    wanted = fingerprint(survey, instrument)
-    shipped = RECEIPTS / "reference" / _file_name(settings)
-    if shipped.is_file() and (reference := storage.load(shipped)).fingerprint == wanted:
-        return reference
-    folder = settings.data / f"reference-{wanted[:12]}"
-    if not (folder / _file_name(settings)).is_file():
-        write_reference(settings, folder, say)
-    return storage.load(folder / _file_name(settings))
+        return storage.loads(storage.dumps(_built(settings, say)))
+    if shipped := _shipped(settings):
+        return shipped
+    path = settings.data / f"reference-{_fingerprint(settings)[:12]}" / _file_name(settings)
+    if not path.is_file():
+        write_whole(path, storage.dumps(_built(settings, say)))
+    return storage.load(path)
 
 
 def write_reference(settings: Settings, folder: Path, say: Say = quiet) -> Path:
     """Reduce the microdata afresh. Nothing is written unless the published checks pass."""
-    reference = build_reference(require_survey(settings), settings.instrument, settings.data, say)
-    write_whole(path := folder / _file_name(settings), storage.dumps(reference))
+    reference = _built(settings, say)
+    if reference.everyone.total.n < reference.fewest:
+        raise InputError(
+            f"The survey has under {reference.fewest} respondents, so no figure of it may be "
+            "shared. If its rows are public, set reference.public=true."
+        )
+    write_whole(path := folder / _file_name(settings), storage.dumps_shareable(reference))
     return path
 
 
-def respondents_for(settings: Settings, where: str = "TRUE", say: Say = quiet) -> Respondents:
+def _shipped(settings: Settings) -> Reference | None:
+    path = RECEIPTS / "reference" / _file_name(settings)
+    if path.is_file() and (reference := storage.load(path)).fingerprint == _fingerprint(settings):
+        return reference
+    return None
+
+
+def _built(settings: Settings, say: Say) -> Reference:
     survey = require_survey(settings)
-    data, _ = checked_microdata(survey, settings.instrument, settings.data, where, say)
-    return respondents_of(data, survey, settings.instrument)
+    return build_reference(survey, settings.instrument, settings.population, settings.data, say)
+
+
+def _fingerprint(settings: Settings) -> str:
+    return fingerprint(require_survey(settings), settings.instrument, settings.population)
+
+
+def respondents_for(settings: Settings, where: str = "TRUE", say: Say = quiet) -> Respondents:
+    survey, instrument = require_survey(settings), settings.instrument
+    people, _ = checked_respondents(
+        survey, instrument, settings.population, settings.data, where, say
+    )
+    return people
 
 
 def anchors(settings: Settings, where: str | None = None, say: Say = quiet) -> dict[str, Anchor]:
@@ -91,4 +142,6 @@ def _require_known_groups(survey: Survey, settings: Settings) -> None:
 def _file_name(settings: Settings) -> str:
     # An instrument's name is the user's text, so it is reduced to what is safe in a file name.
     instrument = "".join(filter(str.isalnum, settings.instrument.name))
-    return f"{require_survey(settings).name}-{instrument}.json.gz"
+    lowest, _ = settings.population.totals(settings.instrument)
+    part = f"-from-{lowest}" if lowest > settings.instrument.totals[0] else ""
+    return f"{require_survey(settings).name}-{instrument}{part}.json.gz"

@@ -7,22 +7,34 @@ from functools import cached_property
 import numpy as np
 
 from cohort_audit.stats.arrays import Floats, Ints, sum_by
+from cohort_audit.stats.psychometrics.graded import GradedModel
 from cohort_audit.survey.design import Design, linearise
 from cohort_audit.survey.estimates import Anchor
 from cohort_audit.survey.validation import Validation
 
+UNKNOWN = -1  # The code of a level that is not known.
+FEWEST_PRIVATE = 11  # No figure from fewer respondents of a private survey is shown.
+FEWEST_RANKED = 1000  # Person fit has no norms in a survey with fewer answers that can be ranked.
+
 
 @dataclass(frozen=True)
-class Cross:
-    """Weighted totals in each cell of some axes. A level of None is unknown."""
+class Cells:
+    """The distribution of totals in each cell of some axes. A level of None is unknown."""
 
     axes: tuple[str, ...]
     cells: list[tuple[str | None, ...]]
+    histogram: Floats  # The weight at each possible total, for each cell.
+    squared_weight: Floats  # For each cell, which gives its effective size.
+    respondents: Floats
+
+
+@dataclass(frozen=True)
+class Cross(Cells):
+    """Cells with what design-based errors and item correlations need."""
+
     weight: Floats  # PSUs by cells, as are the next two.
     total: Floats
     elevated: Floats
-    squared_weight: Floats  # For each cell, which gives its effective size.
-    histogram: Floats  # Cells by possible totals.
     moments: Floats  # Cells by bands by the cross-products of (1, items).
 
     @cached_property
@@ -34,10 +46,6 @@ class Cross:
         """Each cell's mean total, and each PSU's linearised score for it."""
         return linearise(self.total, self.weight)
 
-    @cached_property
-    def effective_n(self) -> Floats:
-        return np.asarray(self.weight.sum(axis=0) ** 2 / self.squared_weight)
-
 
 @dataclass(frozen=True)
 class Patterns:
@@ -48,9 +56,27 @@ class Patterns:
     weight: Floats
 
 
+@dataclass(frozen=True)
+class ItemSums:
+    """Weighted sums over the answers of one group."""
+
+    weight: float
+    squared_weight: float
+    tables: Floats  # Each item pair's two-way table.
+    tails: Floats  # The answers whose person fit can be ranked, then those in each tail.
+
+    @property
+    def effective_n(self) -> float:
+        return self.weight**2 / self.squared_weight
+
+    def __add__(self, other: "ItemSums") -> "ItemSums":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return ItemSums(*(ours + theirs for ours, theirs in pairs))
+
+
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """One survey's answers to one instrument."""
+    """One population's answers to one instrument, in one survey."""
 
     fingerprint: str  # Of the settings that it was built from.
     sources: dict[str, str]  # File name -> SHA-256.
@@ -63,6 +89,25 @@ class Reference:
     # Axis -> level -> the share of the window's years in which it was recorded, where below 1.
     recorded: dict[str, dict[str, float]]
     patterns: Patterns
+    joint: Cells  # Of every axis at once.
+    graded: GradedModel | None  # The model under which person fit is ranked.
+    item_sums: dict[str, dict[str, ItemSums]]  # Axis -> level.
+    fewest: int  # The respondents that a figure needs to be shown.
+
+    def codes(self, cells: Cells) -> Ints:
+        """Cells by their axes: each level's position among the axis's anchors."""
+        if id(cells) not in self._codes:
+            known = [{level: at for at, level in enumerate(self.anchors[a])} for a in cells.axes]
+            rows = [
+                [own.get(level or "", UNKNOWN) for own, level in zip(known, cell, strict=True)]
+                for cell in cells.cells
+            ]
+            self._codes[id(cells)] = np.array(rows, dtype=np.int64).reshape(len(rows), len(known))
+        return self._codes[id(cells)]
+
+    @cached_property
+    def _codes(self) -> dict[int, Ints]:
+        return {}
 
     def crossable(self, axes: Collection[str], including: str | None) -> list[tuple[str, ...]]:
         """The sets of these axes that can be held equal together."""
@@ -93,8 +138,9 @@ class Reference:
             return np.asarray((sum_by(group, by_cell[known], len(cells)).T / recorded).T)
 
         return Cross(
-            axes,
-            cells,
+            axes=axes,
+            cells=cells,
+            respondents=sum_by(group, cross.respondents[known], len(cells)),
             weight=collapse(cross.weight.T).T,
             total=collapse(cross.total.T).T,
             elevated=collapse(cross.elevated.T).T,

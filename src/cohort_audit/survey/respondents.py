@@ -7,6 +7,7 @@ import polars as pl
 
 from cohort_audit.errors import InputError
 from cohort_audit.settings.instrument import Instrument
+from cohort_audit.settings.population import Population
 from cohort_audit.settings.survey import Survey
 from cohort_audit.stats.arrays import Floats, Ints, Mask, sum_by
 from cohort_audit.survey.design import Design
@@ -36,7 +37,7 @@ class Respondents:
     instrument: Instrument
     items: Floats  # Scored, with NaN where missing.
     total: Floats
-    eligible: Mask  # In scope, with every item answered.
+    eligible: Mask  # In the population, with every item answered.
 
     def levels(self, axis: str, conditions: dict[str, str]) -> Ints:
         """Each respondent's position among an axis's levels, or -1."""
@@ -78,8 +79,10 @@ def sample_of(data: Microdata, survey: Survey) -> Sample:
     return Sample(data, Design(stratum[first]), psu, weight)
 
 
-def respondents_of(data: Microdata, survey: Survey, instrument: Instrument) -> Respondents:
-    """Score the instrument for everyone in the survey."""
+def respondents_of(
+    data: Microdata, survey: Survey, instrument: Instrument, population: Population
+) -> Respondents:
+    """Score the instrument for everyone in the survey. The eligible are in the population."""
     variables = survey.items_of(instrument.name) or ()
     if not len(variables) == len(set(variables)) == len(instrument.items):
         raise InputError(
@@ -96,6 +99,15 @@ def respondents_of(data: Microdata, survey: Survey, instrument: Instrument) -> R
         raise InputError(
             f"No one in {survey.label} meets '{survey.eligible}' and answered every item. "
             "Check reference.eligible and reference.items."
+        )
+    lowest, highest = population.totals(instrument)
+    eligible &= (lowest <= total) & (total <= highest)
+    for condition in population.conditions(survey):
+        eligible &= sample.data.where(condition)
+    if not eligible.any():
+        raise InputError(
+            f"{survey.title} has no {population.name(survey, instrument)}. "
+            "Widen the conditions under `population`."
         )
     return Respondents(sample, instrument, items, total, eligible)
 

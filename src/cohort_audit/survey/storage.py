@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,15 +14,29 @@ from pydantic import TypeAdapter
 from cohort_audit.errors import InputError
 from cohort_audit.survey.design import Design
 from cohort_audit.survey.estimates import Anchor
-from cohort_audit.survey.reference import Cross, Patterns, Reference
+from cohort_audit.stats.psychometrics.graded import GradedModel
+from cohort_audit.survey.item_sums import graded_model
+from cohort_audit.survey.reference import Cells, Cross, ItemSums, Patterns, Reference
 from cohort_audit.survey.validation import Validation
 
-FORMAT = 1
+FORMAT = 2
 _DIGITS = 11  # Far past any standard error, and short of where machines disagree.
 
 
 def dumps(reference: Reference) -> bytes:
-    document = {"format": FORMAT, **_rounded(asdict(reference))}
+    return _packed(asdict(reference))
+
+
+def dumps_shareable(reference: Reference) -> bytes:
+    """A private survey's cells and patterns can show one respondent, so its anchors alone go."""
+    if reference.fewest == 1:
+        return dumps(reference)
+    shown = ("fingerprint", "sources", "everyone", "anchors")
+    return _packed({"private": True} | {k: v for k, v in asdict(reference).items() if k in shown})
+
+
+def _packed(parts: dict[str, Any]) -> bytes:
+    document = {"format": FORMAT, **_rounded(parts)}
     return gzip.compress(json.dumps(document, separators=(",", ":")).encode(), mtime=0)
 
 
@@ -35,11 +49,15 @@ def load(path: Path) -> Reference:
         ) from error
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=6)
 def loads(content: bytes) -> Reference:
     document = json.loads(gzip.decompress(content))
-    if (found := document.pop("format")) != FORMAT:
-        raise ValueError(f"it has format {found}, and this release reads format {FORMAT}")
+    if (found := document.pop("format")) == 1:
+        document = _from_format_1(document)
+    elif found != FORMAT:
+        raise ValueError(f"it has format {found}, and this release reads formats 1 to {FORMAT}")
+    if "private" in document:
+        raise ValueError("it holds only the anchors of a private survey")
     read_anchor = TypeAdapter(Anchor).validate_python
     patterns = document["patterns"]
     return Reference(
@@ -53,7 +71,13 @@ def loads(content: bytes) -> Reference:
             },
             "distribution": np.array(document["distribution"], dtype=float),
             "design": Design(np.array(document["design"]["strata"])),
-            "crosses": [_cross(**cross) for cross in document["crosses"]],
+            "crosses": [_cells(Cross, **cross) for cross in document["crosses"]],
+            "joint": _cells(Cells, **document["joint"]),
+            "graded": document["graded"] and GradedModel(**_arrays(document["graded"])),
+            "item_sums": {
+                axis: {level: ItemSums(**_arrays(sums)) for level, sums in levels.items()}
+                for axis, levels in document["item_sums"].items()
+            },
             "patterns": Patterns(
                 np.array(patterns["answers"]),
                 np.array(patterns["n"], dtype=float),
@@ -63,9 +87,28 @@ def loads(content: bytes) -> Reference:
     )
 
 
-def _cross(axes: list[str], cells: list[list[str | None]], **totals: Any) -> Cross:
-    arrays = {name: np.array(values, dtype=float) for name, values in totals.items()}
-    return Cross(tuple(axes), [tuple(cell) for cell in cells], **arrays)
+def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has no cross of every axis, so its widest stands in, and no items by group."""
+    for cross in document["crosses"]:  # A cell has at least as many respondents as PSUs.
+        cross["respondents"] = np.count_nonzero(cross["weight"], axis=0).tolist()
+    widest = max(document["crosses"], key=lambda cross: len(cross["axes"]))
+    patterns = Patterns(**{name: np.array(column) for name, column in document["patterns"].items()})
+    lowest, highest = patterns.answers.min(), patterns.answers.max()
+    graded = graded_model(patterns, lowest, highest - lowest + 1)
+    return document | {
+        "joint": {field.name: widest[field.name] for field in fields(Cells)},
+        "graded": graded and _rounded(asdict(graded)),
+        "item_sums": {},
+        "fewest": 1,
+    }
+
+
+def _cells(kind: type[Cells], axes: list[str], cells: list[list[str | None]], **sums: Any) -> Cells:
+    return kind(tuple(axes), [tuple(cell) for cell in cells], **_arrays(sums))
+
+
+def _arrays(sums: dict[str, Any]) -> dict[str, Any]:
+    return {k: np.array(v, dtype=float) if isinstance(v, list) else v for k, v in sums.items()}
 
 
 def _rounded(value: Any) -> Any:

@@ -52,8 +52,38 @@ def polychoric(
 
 def information(tables: Floats, rho: Floats) -> Floats:
     """The Fisher information about each correlation, which weights the paper's ordinal fit."""
-    probability, slope, _ = _Tables(tables).cells(rho, np.arange(len(rho)))
+    probability, slope, _ = _Tables(tables).entries(rho, np.arange(len(rho)))
     return np.asarray(tables.sum(axis=(1, 2)) * (slope**2 / probability).sum(axis=(0, 1)))
+
+
+def influence(tables: Floats, rho: Floats) -> Floats:
+    """How far each polychoric correlation moves for each unit of share that an entry gains.
+
+    The estimate solves U = sum(p d / P) = 0, where p is an entry's share, P its probability and d
+    the derivative of P in the correlation. By the implicit function theorem its influence is
+    (d / P + sum(dU/dF dF/dp)) / (-dU/drho), where the F are the margins' cumulative shares, from
+    which the thresholds come (Joreskog 1994, Psychometrika 59:381). A mean of n independent
+    influences has the estimate's variance. An estimate that solves no such equation gets zeros.
+    """
+    flat, r = _Tables(tables.reshape(-1, *tables.shape[-2:])), rho.ravel()
+    probability, slope, second = flat.entries(r, np.arange(len(r)))
+    score, share_ratio = slope / probability, flat.shares / probability
+    curvature = (share_ratio * (slope * score - second)).sum(axis=(0, 1))
+
+    # dU/dF is a sum over the corners on F's threshold, each of which bounds four entries.
+    by_slope, by_probability = _corners(share_ratio), _corners(share_ratio * score)
+    spread, moves = np.sqrt(1 - r**2), score.copy()
+    for own, other, across in ((flat.rows, flat.columns, 1), (flat.columns, flat.rows, 0)):
+        conditional = (other - r * own) / spread
+        density = np.exp(-(conditional**2) / 2) / (np.sqrt(2 * np.pi) * spread)
+        slope_change = -density * (own - r * other) / spread**2
+        by_margin = (by_slope * slope_change - by_probability * ndtr(conditional)).sum(axis=across)
+        # An entry adds to the cumulative share of its own category and of every later one.
+        from_here = np.pad(by_margin[::-1].cumsum(axis=0)[::-1], [(0, 1), (0, 0)])
+        moves += np.expand_dims(from_here, across)
+    moves -= (flat.shares * moves).sum(axis=(0, 1))
+    solved = flat.varies & (curvature > 0) & (flat.shares > 0)
+    return divide(moves * solved, curvature, 0).transpose(2, 0, 1).reshape(tables.shape)
 
 
 class _Tables:
@@ -65,11 +95,12 @@ class _Tables:
         rows, columns = self.shares.sum(axis=1), self.shares.sum(axis=0)
         self.varies = ((rows > 0).sum(axis=0) > 1) & ((columns > 0).sum(axis=0) > 1)
         h, k = _thresholds(rows)[:, None], _thresholds(columns)[None]
+        self.rows, self.columns = h, k
         self._product, self._squares = h * k, (h**2 + k**2) / 2
         self._independent = _widths(h[:, 0])[:, None] * _widths(k[0])[None]
 
-    def cells(self, rho: Floats, which: Ints) -> tuple[Floats, Floats, Floats]:
-        """Each cell's probability, and its first two derivatives in the correlation."""
+    def entries(self, rho: Floats, which: Ints) -> tuple[Floats, Floats, Floats]:
+        """Each entry's probability, and its first two derivatives in the correlation."""
         product, squares = self._product.take(which, -1), self._squares.take(which, -1)
         # Plackett: the bivariate normal's derivative in rho is its density. Integrate that from 0,
         # over the angle arcsin(rho), which takes out the singularity at 1.
@@ -81,9 +112,9 @@ class _Tables:
         rest = 1 - rho**2
         exponent = (product * rho - squares) / rest
         density = np.exp(exponent) / (2 * np.pi * np.sqrt(rest))
-        bend = density * (rho + product + 2 * rho * exponent) / rest
+        second = density * (rho + product + 2 * rho * exponent) / rest
         probability = self._independent.take(which, -1) + _boxes(integral * (half / (2 * np.pi)))
-        return np.maximum(probability, _TINY), _boxes(density), _boxes(bend)
+        return np.maximum(probability, _TINY), _boxes(density), _boxes(second)
 
 
 def _solve(tables: _Tables, rho: Floats, bound: float, last_step: float) -> Floats:
@@ -95,11 +126,11 @@ def _solve(tables: _Tables, rho: Floats, bound: float, last_step: float) -> Floa
         if not len(active):
             break
         now, shares = rho[active], tables.shares.take(active, -1)
-        probability, slope, bend = tables.cells(now, active)
-        pull = shares / probability
-        score = np.einsum("ijt,ijt->t", pull, slope)
-        curvature = np.einsum("ijt,ijt->t", pull, slope**2 / probability - bend)
-        # An observed cell that rho makes impossible says that rho is too far from 0.
+        probability, slope, second = tables.entries(now, active)
+        share_ratio = shares / probability
+        score = np.einsum("ijt,ijt->t", share_ratio, slope)
+        curvature = np.einsum("ijt,ijt->t", share_ratio, slope**2 / probability - second)
+        # An observed entry that rho makes impossible says that rho is too far from 0.
         impossible = ((shares > 0) & (probability <= _TINY)).any(axis=(0, 1))
         rising = np.where(impossible, now < 0, score > 0)
         low[active[rising]], high[active[~rising]] = now[rising], now[~rising]
@@ -130,3 +161,8 @@ def _boxes(corners: Floats) -> Floats:
     boxes[:-1, 1:] -= corners
     boxes[1:, 1:] += corners
     return boxes
+
+
+def _corners(boxes: Floats) -> Floats:
+    """The transpose of `_boxes`: each interior corner's signed sum of the entries around it."""
+    return np.asarray(np.diff(np.diff(boxes, axis=0), axis=1))

@@ -1,0 +1,2 @@
+# Everyone whom the survey counts as eligible.
+label: null

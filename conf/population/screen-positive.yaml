@@ -1,0 +1,2 @@
+label: $people who screen positive
+min_total: threshold
