@@ -4,14 +4,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
 import numpy as np
 import polars as pl
 
 from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tally import tally
-from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED, Corpus
+from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED, WEIGHT, Corpus
 from cohort_audit.errors import InputError
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.method import Method, OtherSurvey
@@ -19,16 +19,23 @@ from cohort_audit.settings.personas import Axis
 from cohort_audit.settings.replication import Replication
 from cohort_audit.stats.arrays import Floats
 from cohort_audit.survey.estimates import Anchor
+from cohort_audit.survey.item_sums import MAX_ITEMS
+from cohort_audit.survey.lookup import Benchmark, benchmark_for, later_benchmark
+from cohort_audit.settings.schema import Settings
+from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.survey.reference import Reference
 
 T = TypeVar("T")
 P = ParamSpec("P")
 
-MAX_ITEMS = 60  # Item pairs grow with its square.
 
 
 class UnsupportedError(Exception):
     """The corpus cannot support an analysis. The message says why, and is reported."""
+
+
+class TooLittleError(UnsupportedError):
+    """A check applies, but these rows cannot settle it."""
 
 
 @dataclass(frozen=True)
@@ -74,12 +81,27 @@ class Evidence:
 
     corpus: Corpus
     instrument: Instrument
-    reference: Reference | None
+    benchmark: Benchmark | None
     method: Method
     seed: int
     comparison: OtherSurvey | None = None
     replication: Replication | None = None
+    defined_axes: dict[str, Axis] = field(default_factory=dict)  # With the levels that it lacks.
+    later: Benchmark | None = None  # The same population in the survey's later cycles.
     memo: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def reference(self) -> Reference | None:
+        return self.benchmark.reference if self.benchmark else None
+
+    @property
+    def has_items(self) -> bool:
+        return self.instrument.columns[0] in self.corpus.draws.columns
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        draws = self.corpus.draws
+        return WEIGHT in draws.columns and draws[WEIGHT].drop_nulls().n_unique() > 1
 
     @property
     def axes(self) -> dict[str, Axis]:
@@ -195,7 +217,7 @@ class Evidence:
         return self.comparable
 
     def require_items(self, at_least: int = 2) -> None:
-        if not len(self.grid.tally.patterns):
+        if not self.has_items:
             raise UnsupportedError("The corpus has totals alone, and this needs the items.")
         if len(self.instrument.items) < at_least:
             raise UnsupportedError(f"This needs an instrument with {at_least} items or more.")
@@ -213,12 +235,35 @@ class Evidence:
         return (np.array(self.instrument.totals) >= self.instrument.threshold).astype(float)
 
 
-def once(compute: Callable[Concatenate[Evidence, P], T]) -> Callable[Concatenate[Evidence, P], T]:
-    """Compute something a single time for each body of evidence and positional arguments."""
+def evidence_for(corpus: Corpus, settings: Settings, say: Say = quiet) -> Evidence:
+    """Set a corpus beside the population that the settings name."""
+    return Evidence(
+        corpus,
+        settings.instrument,
+        benchmark_for(settings, say),
+        settings.method,
+        settings.seed,
+        settings.comparison,
+        settings.replication,
+        defined_axes=settings.axis,
+        later=later_benchmark(settings),
+    )
 
-    def remembered(evidence: Evidence, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        if (key := (compute, *args)) not in evidence.memo:
-            evidence.memo[key] = compute(evidence, *args, **kwargs)
-        return cast("T", evidence.memo[key])
+
+class _Remembering(Protocol):
+    @property
+    def memo(self) -> dict[object, Any]: ...
+
+
+Owner = TypeVar("Owner", bound=_Remembering)
+
+
+def once(compute: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
+    """Compute something a single time for each first argument and further positional ones."""
+
+    def remembered(owner: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (key := (compute, *args)) not in owner.memo:
+            owner.memo[key] = compute(owner, *args, **kwargs)
+        return cast("T", owner.memo[key])
 
     return remembered

@@ -59,8 +59,7 @@ class Selection:
         if not unwanted:
             return self
         kept = np.setdiff1d(self.index, self.where(column, *unwanted).index, assume_unique=True)
-        condition = f"({_name(column)} IS NULL OR NOT {sql_in(column, unwanted)})"
-        return Selection(self.tally, kept, (*self.conditions, condition))
+        return Selection(self.tally, kept, (*self.conditions, sql_not_in(column, unwanted)))
 
     def split(self, column: str, pooled: bool = False) -> Iterator[tuple[str, "Selection"]]:
         """Yield each label with its entries; if `pooled`, ALL with every entry comes first."""
@@ -162,6 +161,10 @@ def by_band(histogram: Floats, instrument: Instrument) -> Floats:
 def sql_in(column: str, labels: Sequence[str]) -> str:
     quoted = ", ".join("'" + label.replace("'", "''") + "'" for label in labels)
     return f"{_name(column)} = {quoted}" if len(labels) == 1 else f"{_name(column)} IN ({quoted})"
+
+
+def sql_not_in(column: str, labels: Sequence[str]) -> str:
+    return f"({_name(column)} IS NULL OR NOT {sql_in(column, labels)})"
 
 
 def _name(column: str) -> str:

@@ -28,7 +28,7 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class DrawFilter:
-    """Draws that are not whole cells of usable answers."""
+    """Draws, by the SQL that selects them and their count."""
 
     sql: str
     draws: int
@@ -43,9 +43,12 @@ class Row:
 
 
 def table(
-    title: str, keys: str = "", /, **measures: Measure
+    title: str, keys: str = "", /, weighted: bool = False, revision: int = 1, **measures: Measure
 ) -> Callable[[Callable[[Evidence], Iterable[Row]]], Analysis]:
-    """Turn a generator of rows into an analysis. The function's name is the table's."""
+    """Turn a generator of rows into an analysis. The function's name is the table's.
+
+    `weighted` says that it uses a cohort's weights. A table that cannot says so in its title.
+    """
 
     def declare(rows: Callable[[Evidence], Iterable[Row]]) -> Analysis:
         @once
@@ -59,7 +62,11 @@ def table(
             ids = row_ids(rows.__name__, [[r[key] for key in keys.split()] for r in records])
             frame = frame.with_columns(pl.Series(ID, ids, dtype=pl.String))
             function = f"{rows.__module__}.{rows.__name__}"
-            return Table(rows.__name__, title, function, tuple(keys.split()), measures, frame, why)
+            heading = title
+            if evidence.is_weighted and not weighted and frame[FILTER].count():
+                heading += " (unweighted)"
+                frame = frame.with_columns(weights=pl.lit("not used"))
+            return Table(rows.__name__, heading, function, tuple(keys.split()), measures, frame, why, revision)
 
         return analysis
 
@@ -104,6 +111,8 @@ def _frame(
     columns = {name: [record.get(name) for record in records] for name in schema}
     frame = rounded(pl.DataFrame(columns, schema=schema, strict=False))
     # A measure that a row gives but cannot define must not go missing in silence.
+    if not measures:
+        return frame
     given = [[name in record for name in measures] for record in records]
     nulls = frame.select(pl.col(measures).is_null()).rows()
     silent = [any(map(min, g, n)) for g, n in zip(given, nulls, strict=True)]

@@ -1,6 +1,5 @@
 """Draws reduced once to counts for each entry, so that no later cost grows with the draws."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array
 from cohort_audit.corpus.corpus import COMPANION, DISTINCT
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.stats.arrays import Floats, Ints, Mask, divide, sum_by
+from cohort_audit.stats.grouping import distinct, distinct_rows
 
 DESIGN = ("arm", "model", "framing", "persona")
 
@@ -52,17 +52,15 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
     """Count usable draws. `levels` orders each axis; other labels are sorted."""
     labels = {name: draws[name].unique().cast(pl.String).sort().to_list() for name in DESIGN}
     labels |= levels
-    design = [_positions(draws[name], labels[name]) for name in DESIGN]
-    first, entry = _distinct(design, [len(labels[name]) for name in DESIGN])
+    design = [positions(draws[name], labels[name]) for name in DESIGN]
+    first, entry = distinct(*design)
     entries, width = len(first), len(instrument.totals)
     total = draws["total"].to_numpy().astype(np.int64) - instrument.totals[0]
 
     if instrument.columns[0] in draws.columns:
-        items = [draws[name].to_numpy() for name in instrument.columns]
-        lowest = min(int(item.min()) for item in items)
-        spans = [int(item.max()) - lowest + 1 for item in items]
-        example, pattern = _distinct((item.astype(np.int64) - lowest for item in items), spans)
-        patterns = np.column_stack([item[example] for item in items]).astype(np.int64)
+        items = draws.select(instrument.columns).to_numpy()
+        example, pattern = distinct_rows(items)
+        patterns = items[example].astype(np.int64)
         answers = csr_array((np.ones(len(entry)), (entry, pattern)), shape=(entries, len(patterns)))
     else:
         patterns, answers = (
@@ -73,7 +71,7 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
     return Tally(
         instrument=instrument,
         labels=labels,
-        codes={name: _positions(draws[name].gather(first), labels[name]) for name in labels},
+        codes={name: positions(draws[name].gather(first), labels[name]) for name in labels},
         totals=np.bincount(entry * width + total, minlength=entries * width).reshape(-1, width)
         * 1.0,
         patterns=patterns,
@@ -89,26 +87,10 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
     )
 
 
-def _positions(column: pl.Series, labels: list[str]) -> Ints:
+def positions(column: pl.Series, labels: list[str]) -> Ints:
+    """Each value's position among the labels, or -1 for a blank."""
     codes = column.cast(pl.Enum(labels)).to_physical().cast(pl.Int64)
     return codes.fill_null(-1).to_numpy()
-
-
-def _distinct(columns: Iterable[Ints], spans: list[int]) -> tuple[Ints, Ints]:
-    """Number the distinct rows in order. Return one example of each, and each row's number."""
-    key, size = np.zeros(1, dtype=np.int64), 1
-    for column, span in zip(columns, spans, strict=True):
-        if size * span >= 2**62:
-            key, size = _ranks(key), len(key)
-        key, size = key * span + column, size * span
-    number = _ranks(key)
-    example = np.empty(number.max() + 1, dtype=np.int64)
-    example[number] = np.arange(len(number))
-    return example, number
-
-
-def _ranks(key: Ints) -> Ints:
-    return np.searchsorted(pl.Series(key).unique().sort().to_numpy(), key)
 
 
 def _entry_means(column: pl.Series, entry: Ints, entries: int) -> Floats:

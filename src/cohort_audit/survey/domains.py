@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from cohort_audit.stats.arrays import Floats, Ints, Mask, distinct_rows, divide, sum_by
+from cohort_audit.stats.arrays import Floats, Ints, Mask, divide, sum_by
+from cohort_audit.stats.grouping import distinct_rows
 from cohort_audit.survey.design import linearise
 from cohort_audit.survey.reference import UNKNOWN, Cells, Cross, Reference
 

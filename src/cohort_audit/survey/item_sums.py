@@ -1,5 +1,7 @@
 """What the item-level checks need of a survey, from counts of its answer patterns."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -7,7 +9,7 @@ from cohort_audit.stats.arrays import Floats, Ints
 from cohort_audit.stats.psychometrics.graded import GradedModel, fit_graded
 from cohort_audit.stats.psychometrics.indicators import pair_tables
 from cohort_audit.stats.psychometrics.norms import norms_of
-from cohort_audit.survey.reference import FEWEST_RANKED, ItemSums, Patterns
+from cohort_audit.survey.reference import FEWEST_RANKED, ItemSums, Patterns, Reference
 
 FEWEST_ITEMS = 3
 MAX_ITEMS = 60  # Item pairs grow with its square.
@@ -37,3 +39,11 @@ def item_sums(
     tables = pair_tables(weights, patterns, categories)
     columns = zip(weights.sum(axis=1), squared, tables, weights @ tails, strict=True)
     return [ItemSums(float(w), float(w2), table, tail) for w, w2, table, tail in columns]
+
+
+@lru_cache(maxsize=4)
+def whole_survey(reference: Reference, codes: tuple[int, ...]) -> ItemSums:
+    patterns, squared = reference.patterns, reference.joint.squared_weight.sum(keepdims=True)
+    answers = patterns.answers - codes[0]
+    tails = pattern_tails(reference.graded, patterns, codes[0], answers)
+    return item_sums(csr_array(patterns.weight[None]), squared, answers, len(codes), tails)[0]

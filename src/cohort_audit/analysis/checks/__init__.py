@@ -1,11 +1,12 @@
-"""The six checks. They follow Keough's "A Validity Ladder"; docs/methods.md gives each rule."""
+"""The eight checks. docs/checks.md gives each rule."""
 
 from cohort_audit.analysis.checks.coherence import coherence
 from cohort_audit.analysis.checks.gaps import gaps
 from cohort_audit.analysis.checks.level import level, screening
+from cohort_audit.analysis.checks.mix import mix
 from cohort_audit.analysis.checks.precision import precision
+from cohort_audit.analysis.checks.spread import spread
 from cohort_audit.analysis.checks.structure import structure
 
-__all__ = ["CHECKS", "coherence", "gaps", "level", "precision", "screening", "structure"]
-
-CHECKS = (precision, coherence, gaps, level, screening, structure)
+CHECKS = (mix, level, screening, spread, gaps, coherence, structure, precision)
+BY_NAME = {check.name: check for check in CHECKS}

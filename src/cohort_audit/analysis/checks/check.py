@@ -1,138 +1,123 @@
-"""What the checks share: readings held to a tolerance, for each model and framing."""
+"""What a check is: comparisons of one cohort with real people, each held to a tolerance."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from enum import StrEnum
-from functools import wraps
 
-import numpy as np
-
-from cohort_audit.analysis.evidence import Evidence, UnsupportedError
-from cohort_audit.analysis.selection import Selection
-from cohort_audit.analysis.tables import Analysis, Row, Value, table
-from cohort_audit.corpus.corpus import ALL
-from cohort_audit.provenance.table import Measure, Table
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.cohort.standardisation import Basis, Pair, matching
+from cohort_audit.analysis.evidence import Evidence, Group
+from cohort_audit.analysis.tables import DrawFilter, Value
+from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.intervals import Interval
+from cohort_audit.stats.power import Reach, standard_errors_needed
 
 JUDGED = Measure(
-    "Draws judged", "The share of comparable draws that lie in cells the survey has.", "%", "both"
+    "Rows judged", "The share of the rows that lie in cells that the survey has.", "%", "both"
 )
-
-
-class Status(StrEnum):
-    INSIDE = "inside"
-    OUTSIDE = "outside"
-    UNCLEAR = "unclear"
-    UNMEASURABLE = "survey cannot tell"  # However many draws there are. It does not block a pass.
-
-
-class TooLittleError(UnsupportedError):
-    """The check applies, but these draws cannot settle it."""
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One comparison. A pass needs every interval inside, so those need no correction."""
+    """One estimate, and the tolerance that it is held to."""
 
-    subject: str
+    subject: str  # Its key in the check's table.
     what: str  # Names it within a sentence.
-    source: Selection
-    estimate: Interval  # With alpha in each tail.
+    source: DrawFilter
+    interval: Callable[[float], Interval]  # With the given probability in each tail.
     tolerance: tuple[float, float]
-    outside: bool  # Beyond the tolerance, after correcting for the check's other comparisons.
-    measurable: bool = True
+    reach: Reach | None
+    unit: str = ""  # As it follows a number.
+    about: str | None = None  # The group or contrast, unless it is about the whole cohort.
+    required: bool = True  # Whether a pass must show it. Any comparison can fail the check.
+    rejects: Callable[[float], bool] | None = None  # Where an interval cannot say so.
     doubt: str | None = None  # Why it must not pass, whatever its interval.
     details: dict[str, Value] = field(default_factory=dict)
 
-    @property
-    def status(self) -> Status:
-        if self.outside:
-            return Status.OUTSIDE
-        if not self.measurable:
-            return Status.UNMEASURABLE
-        inside = self.tolerance[0] <= self.estimate.low and self.estimate.high <= self.tolerance[1]
-        return Status.INSIDE if inside and not self.doubt else Status.UNCLEAR
+
+Compare = Callable[[Cohort], Iterable[Comparison]]
 
 
-def beyond(interval: Interval, tolerance: tuple[float, float]) -> bool:
-    return bool(interval.high < tolerance[0] or interval.low > tolerance[1])
-
-
-Reader = Callable[[Evidence, Selection], Iterable[Comparison]]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
-    name: str
-    use: str  # What a pass allows, as it follows "fit for".
-    judged: str  # The measure that is held to the tolerance.
-    table: Analysis
+    """`measures` are the columns of its table, and the first is the one that is judged."""
 
-    def __call__(self, evidence: Evidence) -> Table:
-        return self.table(evidence)
+    name: str
+    question: str
+    claim: str  # What a pass shows, as the subject of "is right".
+    subject: str  # What its table's rows are keyed by.
+    measures: dict[str, Measure]
+    compare: Compare
+    applies: Callable[[Evidence], object]  # Raises UnsupportedError for a corpus it cannot judge.
+    on_totals: bool  # Whether it sets totals beside the survey's, cell by cell.
+
+    @property
+    def judged(self) -> str:
+        return next(iter(self.measures))
 
 
 def check(
     question: str,
-    use: str,
+    claim: str,
     subject: str,
-    applies: Callable[[Evidence], object] = lambda _: None,
-    framed: bool = True,
-    pooled: bool = False,
+    applies: Callable[[Evidence], object] = Evidence.require_reference,
+    on_totals: bool = False,
     **measures: Measure,
-) -> Callable[[Reader], Check]:
-    """Declare a check. Its first measure is the judged one.
-
-    `applies` raises UnsupportedError for a corpus that it cannot judge at all. `framed` keeps to
-    the personas that may be compared with the survey. `pooled` adds a row for all models together.
-    """
-    judged, unit = next((name, measure.unit) for name, measure in measures.items())
-    measures |= {
-        "least": Measure("Least", "The lowest value that passes.", unit, "settings"),
-        "most": Measure("Most", "The highest value that passes.", unit, "settings"),
-    }
-
-    def declare(read: Reader) -> Check:
-        @wraps(read)
-        def rows(evidence: Evidence) -> Iterator[Row]:
-            applies(evidence)
-            selection = evidence.require_comparable() if framed else evidence.grid
-            slices = list(evidence.slices(selection))
-            if pooled and len(selection.values("model")) > 1:
-                slices.insert(0, (ALL, ALL, selection))
-            for model, framing, own in slices:
-                place: dict[str, Value] = {"model": model, "framing": framing}
-                try:
-                    if not own:
-                        raise TooLittleError("It has no valid draw to judge.")
-                    for comparison in list(read(evidence, own)):
-                        values: dict[str, Value] = {subject: comparison.subject}
-                        values |= {
-                            judged: comparison.estimate,
-                            **comparison.details,
-                            **_held(comparison),
-                        }
-                        yield Row(comparison.source, **place, **values)
-                except UnsupportedError as error:
-                    status = Status.UNCLEAR if isinstance(error, TooLittleError) else None
-                    values = {**place, subject: ALL, judged: None, "status": status}
-                    yield Row(own, **values, reason=str(error))
-
-        analysis = table(question, f"model framing {subject}", **measures)(rows)
-        return Check(read.__name__, use, judged, analysis)
-
-    return declare
+) -> Callable[[Compare], Check]:
+    """Declare a check. The function's name is the check's."""
+    return lambda compare: Check(
+        compare.__name__, question, claim, subject, measures, compare, applies, on_totals
+    )
 
 
-def require_draws(evidence: Evidence, draws: float, what: str = "draws") -> None:
-    if draws < (needed := evidence.method.tolerance.min_draws):
-        raise TooLittleError(f"It has {draws:.0f} {what}, and {needed} are needed.")
+def reach_of(cohort: Cohort, pair: Pair, margin: float, tests: int = 1) -> Reach:
+    """The reach of a difference's interval, where the tolerance lies `margin` from no difference."""
+    needed = standard_errors_needed(cohort.evidence.method.alpha, tests)
+    offset = abs(pair.simulated.value - pair.survey.value)
+    return Reach(needed * pair.shrinking_se, needed * pair.lasting_se, margin, offset)
 
 
-def _held(comparison: Comparison) -> dict[str, Value]:
-    ends = dict(zip(("least", "most"), comparison.tolerance, strict=True))
-    return {name: end for name, end in ends.items() if np.isfinite(end)} | {
-        "status": comparison.status,
-        "what": comparison.what,
-        "reason": comparison.doubt,
-    }
+@dataclass(frozen=True)
+class Place:
+    """Whom a comparison is about, and on which basis."""
+
+    cohort: Cohort
+    group: Group
+    basis: Basis | None = None
+
+    def comparison(
+        self,
+        criterion: str | None,
+        what: str,
+        interval: Callable[[float], Interval],
+        tolerance: tuple[float, float],
+        reach: Reach | None,
+        unit: str = "",
+        doubt: str | None = None,
+        **details: Value,
+    ) -> Comparison:
+        """A pass must show it for everyone. For a group, it must only not be shown wrong."""
+        group, cohort = self.group, self.cohort
+        described = cohort.evidence.describe(group)
+        label = described["label"] if group.axis else None
+        key = [criterion, group.level if group.axis or not criterion else None]
+        key += ["as_is" if self.basis == Basis.AS_IS else None]
+        what += f" for “{label}”" if label else ""
+        details |= described | ({"measure": criterion} if criterion else {})
+        if self.basis:
+            what += f", {self.basis}," if len(cohort.block_cell) > 1 else ""
+            held = " ".join(cohort.target.levels) if self.basis == Basis.LIKE_FOR_LIKE else None
+            judged = 100 * matching(cohort).judged if held else 100
+            details |= {"basis": self.basis, "held_equal": held or None, "judged": judged}
+        return Comparison(
+            "_".join(filter(None, key)),
+            what,
+            cohort.source(group),
+            interval,
+            tolerance,
+            reach,
+            unit,
+            about=label,
+            required=label is None,
+            doubt=doubt,
+            details=details,
+        )

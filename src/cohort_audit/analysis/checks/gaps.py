@@ -1,153 +1,129 @@
-"""Are group differences the right size? Both gaps are standardised over the same strata."""
+"""Are group differences the right size? Both gaps are the same sum over the same cells."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from cohort_audit.analysis.checks.check import JUDGED, Comparison, TooLittleError, check
-from cohort_audit.analysis.evidence import Contrast, Evidence, UnsupportedError
-from cohort_audit.analysis.poststratification import Matched, doubt_about, match
-from cohort_audit.analysis.selection import Selection
+from cohort_audit.analysis.checks.check import JUDGED, Comparison, check, reach_of
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.cohort.standardisation import Sums, matching
+from cohort_audit.analysis.cohort.units import block_means
+from cohort_audit.analysis.evidence import Contrast, TooLittleError, UnsupportedError
 from cohort_audit.provenance.table import Measure
-from cohort_audit.stats.arrays import Floats, ratio
-from cohort_audit.stats.intervals import Estimate, Interval
-from cohort_audit.survey.reference import Reference
+from cohort_audit.stats.arrays import Floats
+from cohort_audit.stats.intervals import Interval
+from cohort_audit.stats.ratios import Fieller
 
-_THIN = 30  # Effective respondents.
 _REGIONS = ("reversed", "missing", "attenuated", "kept", "steepened")
-
-
-@dataclass(frozen=True)
-class Gap:
-    """A simulated gap beside the survey's, and Fieller's inference on their ratio."""
-
-    simulated: Estimate
-    survey: Estimate
-
-    def interval(self, tail: float) -> Interval:
-        """The ratios that are not rejected. It has no ends when the survey's gap may be zero."""
-        value = ratio(self.simulated.value, self.survey.value)
-        a, b, c = self._quadratic(tail)
-        if not a > 0:
-            return Interval(value, np.nan, np.nan)
-        root = float(np.sqrt(max(b**2 - a * c, 0)))
-        return Interval(value, (b - root) / a, (b + root) / a)
-
-    def rejects(self, band: tuple[float, float], tail: float) -> bool:
-        """Whether every ratio in the band is rejected, be the interval bounded or not."""
-        a, b, c = self._quadratic(tail)
-        candidates = [*band, float(np.clip(b / a, *band))] if a > 0 else band
-        return all(a * rho**2 - 2 * b * rho + c > 0 for rho in candidates)
-
-    def _quadratic(self, tail: float) -> tuple[float, float, float]:
-        g, real = self.simulated, self.survey
-        t = (g - real).critical(tail)
-        return (
-            real.value**2 - (t * real.se) ** 2,
-            g.value * real.value,
-            g.value**2 - (t * g.se) ** 2,
-        )
-
-
-def _applies(evidence: Evidence) -> None:
-    evidence.require_reference()
-    if not evidence.anchored_contrasts:
-        raise UnsupportedError("The cohort has no two groups that the survey also has.")
 
 
 @check(
     "Are group differences the right size?",
-    use="comparing demographic groups",
+    claim="The size of the differences between groups",
     subject="contrast",
-    applies=_applies,
-    pooled=True,
+    on_totals=True,
     ratio=Measure(
         "Ratio", "The simulated gap over the survey's, with Fieller's interval.", "ratio", "both"
     ),
     simulated=Measure(
         "Simulated gap",
-        "The difference in mean total, averaged equally over the strata of the other axes. The "
-        "95% interval is from the variance between draws.",
+        "The difference in mean total between the two groups, with the other axes held equal by "
+        "regression, and a 95% interval.",
     ),
     survey=Measure(
         "Real gap",
-        "The survey's difference, averaged equally over the same strata, with a linearised 95% "
-        "interval that allows for the groups' covariance.",
+        "The same regression, with real people's mean in place of the cohort's in every cell, "
+        "and a design-based 95% interval.",
         uses="survey",
     ),
-    strata=Measure("Strata", "The strata that have both groups on both sides.", "count", "both"),
+    strata=Measure(
+        "Strata", "The cells of the other axes that have both groups on both sides.", "count", "both"
+    ),
     judged=JUDGED,
 )
-def gaps(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
-    reference, method = evidence.require_reference(), evidence.method
-    contrasts, most = evidence.anchored_contrasts, method.tolerance.gaps
-    band, guarded = (1 - most, 1 + most), method.alpha / len(contrasts)
-    strata = {
-        axis: match(evidence, selection, including=axis) for axis in {c.axis for c in contrasts}
-    }
-    paired = [(c, signs) for c in contrasts if (signs := _signs(strata[c.axis], c)).any()]
-    if not paired:
-        raise TooLittleError("No two groups share a stratum of the other axes.")
-    for contrast, signs in paired:
-        matched = strata[contrast.axis]
-        gap = _standardised(matched, signs, reference)
-        outside = gap.rejects(band, guarded)
-        noise = gap.survey.critical(guarded) * gap.survey.se
-        measurable = noise <= most * abs(gap.survey.value)
-        description = evidence.describe(contrast)
+def gaps(cohort: Cohort) -> Iterator[Comparison]:
+    """A pass needs every contrast that the survey can measure, and names those that it showed."""
+    evidence, most = cohort.evidence, cohort.evidence.method.tolerance.gaps
+    contrasts = [
+        Contrast(name, *pair)
+        for name, axis in evidence.axes.items()
+        for pair in axis.pairs
+        if set(Contrast(name, *pair).groups) <= set(cohort.groups)
+    ]
+    if not contrasts:
+        raise UnsupportedError("The cohort has no two groups that the survey also has.")
+    matched, band = matching(cohort), (1 - most, 1 + most)
+    totals = np.array(evidence.instrument.totals, dtype=float)[:, None]
+    contrasts, coefficients, fitted = _regression(cohort, contrasts, totals)
+    pairs = Sums(cohort, coefficients, matched.domains, True).pairs(totals, fitted)
+    for contrast, (pair,) in zip(contrasts, pairs, strict=True):
+        ratio, described = Fieller(pair.simulated, pair.survey), evidence.describe(contrast)
+        reach = reach_of(cohort, pair, most * abs(pair.survey.value))
         yield Comparison(
             contrast.name,
-            f"the simulated gap over the real one for “{description['label']}”",
-            contrast.of(matched.source),
-            gap.interval(method.alpha),
+            f"the gap for “{described['label']}”",
+            cohort.source(*contrast.groups),
+            ratio.interval,
             band,
-            outside,
-            measurable,
-            doubt=doubt_about(evidence, matched),
+            reach,
+            " times the real one",
+            about=described["label"],
+            required=reach.attainable,
+            rejects=partial(ratio.rejects, band),
             details={
-                "simulated": gap.simulated.interval(0.025),
-                "survey": gap.survey.interval(0.025),
-                "strata": int((signs > 0).sum()),
-                **description,
-                "region": _region(gap.interval(guarded), most, outside, measurable),
-                **matched.basis(without=contrast.axis),
+                "simulated": pair.simulated.interval(0.025),
+                "survey": pair.survey.interval(0.025),
+                "strata": _strata(cohort, contrast),
+                "judged": 100 * matched.judged,
+                **described,
+                "region": _region(ratio.interval(evidence.method.alpha / len(contrasts) / 2), most),
+                "held_equal": " ".join(a for a in cohort.target.levels if a != contrast.axis) or None,
             },
         )
 
 
-def _signs(matched: Matched, contrast: Contrast) -> Floats:
-    """+1 for the group and -1 for the baseline, in the strata that have both."""
-    level = matched.level(contrast.axis)
-    column = matched.survey.axes.index(contrast.axis)
-    others = [cell[:column] + cell[column + 1 :] for cell in matched.cells]
-    signs = (level == contrast.group) * 1.0 - (level == contrast.baseline)
-    sides = [{rest for rest, sign in zip(others, signs, strict=True) if sign == s} for s in (1, -1)]
-    shared = sides[0] & sides[1]
-    return np.asarray(signs * [rest in shared for rest in others])
+def _regression(
+    cohort: Cohort, contrasts: list[Contrast], totals: Floats
+) -> tuple[list[Contrast], Floats, Floats]:
+    """The contrasts that can be estimated, their coefficients on block means, and the fit.
+
+    The means are regressed on indicators X of every level, so a contrast c has the coefficients
+    c (X'WX)^+ X'W. W is a sample's weight in each block, and equal for each cell of a design. On a
+    full grid that is the mean of the differences within the strata of the other axes. Real
+    people's means get the same coefficients, so interactions cannot bias the ratio.
+    """
+    matched = matching(cohort)
+    weight = matched.block_share if cohort.balanced else cohort.block_weight * matched.domains.found
+    levels, anchors = matched.domains.levels, cohort.evidence.require_reference().anchors
+    terms = [(at, code) for at, column in enumerate(levels.T) for code in np.unique(column)]
+    design = np.column_stack([levels[:, at] == code for at, code in terms]) * 1.0
+    solver = np.linalg.pinv(design.T @ (design * weight[:, None]), 1e-10, hermitian=True)
+    solver = solver @ design.T * weight
+
+    wanted = np.zeros((len(contrasts), len(terms)))
+    for row, contrast in zip(wanted, contrasts, strict=True):
+        at, codes = matched.domains.axes.index(contrast.axis), list(anchors[contrast.axis])
+        for sign, level in ((1, contrast.group), (-1, contrast.baseline)):
+            row[terms.index((at, codes.index(level)))] = sign
+    estimable = np.isclose(wanted @ solver @ design, wanted, atol=1e-6).all(axis=1)
+    if not estimable.any():
+        raise TooLittleError("Its groups cannot be told apart from its other axes.")
+    fitted = design @ (solver @ block_means(cohort.totals, totals).value)
+    kept = [contrast for contrast, can in zip(contrasts, estimable, strict=True) if can]
+    return kept, wanted[estimable] @ solver, fitted
 
 
-def _standardised(matched: Matched, signs: Floats, reference: Reference) -> Gap:
-    coefficients = signs / (signs > 0).sum()
-    means, scores = matched.survey.means
-    design, scores, size = (
-        reference.design,
-        scores[:, matched.at],
-        matched.survey.effective_n[matched.at],
-    )
-    # A thin cell's own variance is too small, down to zero for one respondent, so it is raised to
-    # what that many adults' would be.
-    short = reference.everyone.total.sd**2 / size - design.standard_error(scores) ** 2
-    added = coefficients**2 @ np.where(size < _THIN, np.maximum(short, 0), 0)
-    se = float(np.sqrt(design.standard_error(scores @ coefficients) ** 2 + added))
-    survey = Estimate(float(means[matched.at] @ coefficients), se, design.df)
-    return Gap(matched.means.combine(coefficients), survey)
+def _strata(cohort: Cohort, contrast: Contrast) -> int:
+    domains = matching(cohort).domains
+    others = np.delete(domains.levels, domains.axes.index(contrast.axis), axis=1)
+    sides = [others[cohort.blocks_in(group) & domains.found] for group in contrast.groups]
+    return len(set.intersection(*({row.tobytes() for row in side} for side in sides)))
 
 
-def _region(interval: Interval, most: float, outside: bool, measurable: bool) -> str:
+def _region(interval: Interval, most: float) -> str:
+    """Where a ratio's corrected interval lies, in a word or two."""
     if np.isnan(interval.low):
-        return "unlike the survey's" if outside else "no population gap"
-    if not (outside or measurable):
-        return "survey too imprecise"
+        return "no population gap"
     first, last = np.searchsorted([-most, most, 1 - most, 1 + most], interval[1:])
     return " or ".join(_REGIONS[first : last + 1]) if last - first < 2 else "undetermined"

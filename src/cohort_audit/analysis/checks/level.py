@@ -1,161 +1,116 @@
-"""Is severity right, and the share at the threshold? Both are post-stratified to the survey."""
+"""Is the mean score right, and the share at the threshold?"""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from cohort_audit.analysis.checks.check import JUDGED, Comparison, beyond, check
-from cohort_audit.analysis.evidence import EVERYONE, Evidence, Group
-from cohort_audit.analysis.poststratification import Matched, doubt_about, match
-from cohort_audit.analysis.selection import Selection
-from cohort_audit.analysis.tables import Value
+from cohort_audit.analysis.checks.check import JUDGED, Comparison, Place, check, reach_of
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.cohort.standardisation import Basis, Pair, Question, matching, questions
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
 from cohort_audit.provenance.table import Measure
-from cohort_audit.stats.arrays import Floats, ratio
-from cohort_audit.stats.intervals import Estimate, Interval, clopper_pearson
-from cohort_audit.survey.design import Design
+from cohort_audit.stats.arrays import Floats
+from cohort_audit.stats.ratios import share_ratio
 
 _POPULATION = Measure(
-    "Population covered", "The share of the survey's population in these cells.", "%", "both"
+    "Population covered", "The share of the population that it is compared with.", "%", "both"
 )
 
 
 @check(
     "Is severity right?",
-    use="estimating mean scores",
+    claim="The mean score",
     subject="group",
-    applies=Evidence.require_reference,
-    pooled=True,
+    on_totals=True,
     residual=Measure(
         "Residual",
-        "Simulated minus real mean in each demographic cell, averaged with the cells' population "
-        "shares. The interval adds the variance between draws to the survey's jackknife variance.",
+        "The simulated mean total minus the real one, either cell by cell (like for like) or as "
+        "the rows stand. The interval adds the cohort's error to the survey's.",
         uses="both",
     ),
     se=Measure("SE", "The residual's standard error.", uses="both"),
-    simulated=Measure("Simulated", "The cells' simulated means, so averaged.", uses="both"),
-    survey=Measure("Real adults", "The survey's mean over the same cells.", uses="survey"),
+    simulated=Measure("Simulated", "The cohort's mean total, on the same basis.", uses="both"),
+    survey=Measure("Real people", "The survey's mean total, on the same basis.", uses="survey"),
     population=_POPULATION,
     judged=JUDGED,
 )
-def level(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
-    reference, alpha = evidence.require_reference(), evidence.method.alpha
-    most = evidence.method.tolerance.level * reference.everyone.total.sd
-    groups = _matched_groups(evidence, selection, selection.tally.scale)
-    for group, matched in groups:
-        simulated, survey = residual_parts(matched, reference.design)
-        residual = simulated - survey
-        guarded = alpha / len(groups)
-        yield Comparison(
-            group.level,
-            f"the residual for {_name(evidence, group)}",
-            matched.source,
-            residual.interval(alpha),
-            (-most, most),
-            outside=beyond(residual.interval(guarded), (-most, most)),
-            measurable=survey.critical(guarded) * survey.se < most,
-            doubt=doubt_about(evidence, matched),
-            details={"se": residual.se, "simulated": simulated.value, "survey": survey.value}
-            | _scope(evidence, group, matched),
-        )
+def level(cohort: Cohort) -> Iterator[Comparison]:
+    limits = cohort.evidence.method.tolerance
+    sd = cohort.evidence.require_reference().everyone.total.sd
+    for question in questions(cohort):
+        pairs = question.pairs(np.array(cohort.evidence.instrument.totals, dtype=float))
+        for (group, pair), population in zip(pairs, _population(cohort, question), strict=True):
+            most = sd * (max(limits.level, limits.level_in_group) if group.axis else limits.level)
+            yield Place(cohort, group, question.basis).comparison(
+                None,
+                "the simulated mean minus the real one",
+                pair.difference.interval,
+                (-most, most),
+                reach_of(cohort, pair, most),
+                " points",
+                se=pair.difference.se,
+                simulated=pair.simulated.value,
+                survey=pair.survey.value,
+                population=population,
+            )
 
 
-def residual_parts(matched: Matched, design: Design) -> tuple[Estimate, Estimate]:
-    """The post-stratified simulated mean, and the survey's with the error that it adds."""
-    weights, totals = matched.weights, matched.survey.total[:, matched.at].sum(axis=1)
-    population = weights.sum(axis=1)
-    # The shares are estimates too, so the jackknife is of the whole residual.
-    error = design.jackknife_error(weights @ matched.means.value - totals, population)
-    survey = Estimate(float(totals.sum() / population.sum()), float(error), design.df)
-    return matched.means.combine(matched.shares), survey
+def _screens(evidence: Evidence) -> Floats:
+    elevated = evidence.require_threshold()
+    if not np.ptp(elevated[evidence.require_reference().distribution[0] > 0]):
+        raise UnsupportedError("Everyone in this population is on one side of the threshold.")
+    return elevated
 
 
 @check(
     "Is the share at the threshold right?",
-    use="estimating how many screen positive",
+    claim="The share who screen positive",
     subject="group",
-    applies=lambda evidence: (evidence.require_reference(), evidence.require_threshold()),
-    pooled=True,
+    applies=_screens,
+    on_totals=True,
     ratio=Measure(
         "Ratio",
-        "The post-stratified share at or above the threshold, over the survey's. The interval "
-        "joins an exact binomial one at the effective number of draws with the survey's error.",
+        "The simulated share at or above the screening threshold, over the real one. The interval "
+        "joins an exact binomial one, at the effective number of rows, with the survey's error.",
         "ratio",
         "both",
     ),
-    simulated=Measure("Simulated", "The post-stratified share of draws.", "%", "both"),
-    survey=Measure("Real adults", "The survey's share over the same cells.", "%", "survey"),
+    simulated=Measure("Simulated", "The cohort's share who screen positive.", "%", "both"),
+    survey=Measure("Real people", "The survey's share, on the same basis.", "%", "survey"),
     population=_POPULATION,
     judged=JUDGED,
 )
-def screening(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
-    design, method = evidence.require_reference().design, evidence.method
-    tolerance = (1 / method.tolerance.screening, method.tolerance.screening)
-    groups = _matched_groups(evidence, selection, evidence.require_threshold())
-    for group, matched in groups:
-        weights, shares = matched.weights, matched.shares
-        real = matched.survey.elevated[:, matched.at].sum(axis=1)
-        simulated = matched.means.combine(shares)
-        share, survey = float(np.clip(simulated.value, 0, 1)), float(real.sum() / weights.sum())
-        size = 1 / float(shares**2 @ matched.means.inverse_n)
-        if 0 < share < 1 and simulated.se > 0:
-            size = min(size, share * (1 - share) / simulated.se**2)
-        # The survey's relative error, the estimated shares' included.
-        values = matched.means.value
-        expected = weights @ values if values.any() else weights.sum(axis=1)
-        error = float(design.jackknife_error(expected, real) * real.sum() / expected.sum())
-        relative = Estimate(0, error, design.df)
-        guarded = method.alpha / len(groups)
-        yield Comparison(
-            group.level,
-            f"the simulated prevalence over the real one for {_name(evidence, group)}",
-            matched.source,
-            _ratio_interval(share, size, survey, relative, method.alpha),
-            tolerance,
-            outside=beyond(_ratio_interval(share, size, survey, relative, guarded), tolerance),
-            measurable=bool(relative.interval(guarded).high < np.log(tolerance[1])),
-            doubt=doubt_about(evidence, matched),
-            details={"simulated": 100 * share, "survey": 100 * survey}
-            | _scope(evidence, group, matched),
-        )
+def screening(cohort: Cohort) -> Iterator[Comparison]:
+    factor = cohort.evidence.method.tolerance.screening
+    for question in questions(cohort):
+        pairs = question.pairs(_screens(cohort.evidence))
+        for (group, pair), population in zip(pairs, _population(cohort, question), strict=True):
+            place, what = Place(cohort, group, question.basis), "the share who screen positive"
+            yield compare_shares(place, None, what, pair, factor, population=population)
 
 
-def _ratio_interval(
-    share: float, size: float, survey: float, relative: Estimate, tail: float
-) -> Interval:
-    """Combine the two errors on the log scale (MOVER; Zou and Donner 2008)."""
-    low, high = clopper_pearson(share, size, tail)
-    margin = relative.interval(tail).high
-
-    def widening(own: float) -> float:
-        # hypot(own, margin) - own, in a form that stays finite when the share is 0.
-        return float(np.exp(ratio(margin**2, np.hypot(own, margin) + own) if margin else 0))
-
-    down = np.log(share / low) if low else np.inf
-    up = np.log(high / share) if share else np.inf
-    return Interval(share, low / widening(down), high * widening(up)).scaled(ratio(1, survey))
-
-
-def _matched_groups(
-    evidence: Evidence, selection: Selection, scores: Floats
-) -> list[tuple[Group, Matched]]:
-    groups = [EVERYONE, *filter(evidence.anchor, evidence.groups)]
-    overall = match(evidence, selection, scores)
-    by_axis = {
-        axis: overall
-        if axis in (None, *overall.survey.axes)
-        else match(evidence, selection, scores, axis)
-        for axis in dict.fromkeys(group.axis for group in groups)
-    }
-    matched = [(group, by_axis[group.axis].within(group)) for group in groups]
-    return [(group, strata) for group, strata in matched if len(strata.at)]
-
-
-def _scope(evidence: Evidence, group: Group, matched: Matched) -> dict[str, Value]:
-    population = (
-        100 * float(matched.weights.sum()) / evidence.require_reference().everyone.total.weight
+def compare_shares(
+    place: Place, criterion: str | None, what: str, pair: Pair, factor: float, **details: float
+) -> Comparison:
+    """Hold a share to within a factor of the survey's."""
+    return place.comparison(
+        criterion,
+        what,
+        partial(share_ratio, pair.simulated, pair.size, pair.survey),
+        (1 / factor, factor),
+        # To first order, the log of the ratio is the difference over the survey's share.
+        reach_of(place.cohort, pair, np.log(factor) * pair.survey.value),
+        " times the real one",
+        None,
+        simulated=100 * pair.simulated.value,
+        survey=100 * pair.survey.value,
+        **details,
     )
-    return {"population": population, **evidence.describe(group), **matched.basis()}
 
 
-def _name(evidence: Evidence, group: Group) -> str:
-    return f"“{evidence.describe(group)['label']}”" if group.axis else "everyone"
+def _population(cohort: Cohort, question: Question) -> Floats:
+    sums, everyone = question.sums, cohort.evidence.require_reference().everyone.total.weight
+    if question.basis == Basis.AS_IS:
+        return np.minimum(100 * sums.domains.weight / everyone, 100)
+    return np.minimum(100 * (sums.coefficients > 0) @ matching(cohort).population / everyone, 100)

@@ -3,25 +3,27 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, ndtri
 
-from cohort_audit.analysis.checks.check import Comparison, TooLittleError, beyond, check
-from cohort_audit.analysis.evidence import Evidence, UnsupportedError
-from cohort_audit.analysis.selection import Partition, Selection
+from cohort_audit.analysis.checks.check import Comparison, check
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.evidence import TooLittleError, UnsupportedError
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
-from cohort_audit.stats.arrays import ratio
+from cohort_audit.stats.arrays import Floats, ratio, sum_by
+from cohort_audit.stats.grouping import distinct
 from cohort_audit.stats.intervals import Interval
+from cohort_audit.stats.power import POWER, Reach
 
 
 @check(
     "Are there enough draws?",
-    use="describing the model's own mean for each persona",
+    claim="The number of draws for each persona",
     subject="personas",
-    framed=False,
+    applies=lambda _: None,
     error=Measure(
         "Error of a persona's mean",
-        "The root of the variance between draws times the mean of 1 / draws over the cells.",
+        "The root of the variance between draws times the mean of 1 / draws over the personas.",
     ),
     within=Measure("Draw variance", "The pooled variance between draws of one persona."),
     between=Measure("Persona variance", "The ANOVA variance of the personas' true means."),
@@ -33,38 +35,50 @@ from cohort_audit.stats.intervals import Interval
     ),
     draws_advised=Measure("Draws advised", "The same for half the tolerance.", "count", "both"),
 )
-def precision(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
-    if selection.distinct.any():
+def precision(cohort: Cohort) -> Iterator[Comparison]:
+    """The error is sqrt(within * mean(1 / n)), where within = sum(n s^2) / sum(n - 1).
+
+    n is a persona's effective number of draws under one framing, and s^2 their weighted variance.
+    The interval is chi-square, with the degrees of freedom times 2 / (kurtosis - 1) where that is
+    under 1, since skewed scores vary more than normal ones (Bonett 2006, CSDA 50:775).
+    """
+    evidence, rows = cohort.evidence, cohort.asked[cohort.asked.usable]
+    if rows.distinct.any():
         raise UnsupportedError("Its patients appear once each, so there is no persona's mean.")
-    entries = selection.entries()
-    df = float((entries.n - 1).sum())
-    if not df:
+    example, persona = distinct(rows.framing, rows.persona)
+    totals = np.arange(len(evidence.instrument.totals))
+    weights = sum_by(persona * len(totals) + rows.total, rows.weight, len(example) * len(totals))
+    weights = weights.reshape(len(example), -1)
+    n = weights.sum(axis=1) ** 2 / np.bincount(persona, rows.weight**2)
+    counts = weights * (n / weights.sum(axis=1))[:, None]
+    means, df = counts @ totals / n, float((n - 1).sum())
+    if df < 1:
         raise TooLittleError("With one draw a persona, the error of a persona's mean is unknown.")
-    within = float(np.nansum((entries.n - 1) * entries.variances) / df)
-    if not within:
+    squares = (totals - means[:, None]) ** 2
+    if (within := float((counts * squares).sum() / df)) < 1e-12:
         raise TooLittleError("Its draws never vary, so repeating them adds no information.")
 
-    error = float(np.sqrt(within * np.mean(1 / entries.n)))
-    # Scores are heavy-tailed, so their variance has fewer degrees of freedom than normal ones'.
-    df *= min(1.0, 2 / max(_kurtosis(entries) - 1, 1e-9))
-    alpha = evidence.method.alpha
-    estimate = Interval(error, *(error * np.sqrt(df / chdtri(df, [alpha, 1 - alpha]))))
+    error = float(np.sqrt(within * np.mean(1 / n)))
+    kurtosis = n[n > 1].sum() * (counts * squares**2).sum() / (counts * squares).sum() ** 2
+    df *= min(1.0, 2 / max(kurtosis - 1, 1e-9))
+
+    def interval(tail: float) -> Interval:
+        return Interval(error, *(error * np.sqrt(df / chdtri(df, [tail, 1 - tail]))))
+
     # With no survey, the cohort's own spread sets the scale.
     reference = evidence.reference
-    scale = (
-        reference.everyone.total.sd
-        if reference
-        else float(np.sqrt(selection.group_by().variances[0]))
-    )
-    most = evidence.method.tolerance.precision * scale
-    between = _between(entries, within)
+    sd = reference.everyone.total.sd if reference else float(rows.total.std(ddof=1))
+    most, between = evidence.method.tolerance.precision * sd, _between(n, means, within)
+    slack = 1 + (ndtri(1 - evidence.method.alpha) + ndtri(POWER)) / np.sqrt(2 * df)
     yield Comparison(
         ALL,
         "the error of a persona's mean",
-        selection,
-        estimate,
-        tolerance=(-np.inf, most),
-        outside=beyond(estimate, (-np.inf, most)),
+        cohort.source(whole=True),
+        interval,
+        (-np.inf, most),
+        Reach(error * slack, 0, most),
+        " points",
+        doubt=_collapsed(cohort, counts, n),
         details={
             "within": within,
             "between": between,
@@ -75,16 +89,23 @@ def precision(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
     )
 
 
-def _kurtosis(entries: Partition) -> float:
-    counts = entries.totals[entries.n > 1]
-    squares = (entries.selection.tally.scale - entries.means[entries.n > 1, None]) ** 2
-    return float(counts.sum() * (counts * squares**2).sum() / (counts * squares).sum() ** 2)
+def _collapsed(cohort: Cohort, counts: Floats, n: Floats) -> str | None:
+    """A doubt, if two draws agree more often than halfway from real people's rate to always."""
+    reference = cohort.evidence.reference
+    real = float((reference.distribution[0] ** 2).sum()) if reference else 0.0
+    agreeing = float((counts * (counts - 1)).sum() / (n @ (n - 1)))
+    if agreeing <= (1 + real) / 2:
+        return None
+    return (
+        f"Two draws of a persona have the same total {agreeing:.0%} of the time, so the small "
+        "error shows a model that repeats itself, and not that there are enough draws."
+    )
 
 
-def _between(entries: Partition, within: float) -> float:
-    if len(entries) < 2:
+def _between(n: Floats, means: Floats, within: float) -> float:
+    """(MSB - MSW) / n0 (Searle, Casella and McCulloch 1992, Variance Components, section 3.6)."""
+    if len(n) < 2:
         return np.nan
-    n, means = entries.n, entries.means
-    mean_square = n @ (means - np.average(means, weights=n)) ** 2 / (len(entries) - 1)
-    typical_n = (n.sum() - n @ n / n.sum()) / (len(entries) - 1)
+    mean_square = n @ (means - np.average(means, weights=n)) ** 2 / (len(n) - 1)
+    typical_n = (n.sum() - n @ n / n.sum()) / (len(n) - 1)
     return max(0.0, float((mean_square - within) / typical_n))

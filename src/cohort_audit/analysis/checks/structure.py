@@ -1,178 +1,110 @@
-"""Do the items hang together as in people? A polychoric one-factor solution, bootstrapped."""
+"""Do the items hang together as in people? Every polychoric correlation, overall and by group."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import eye_array
 
-from cohort_audit.analysis.checks.check import Comparison, check, require_draws
-from cohort_audit.analysis.evidence import Evidence, once
-from cohort_audit.analysis.selection import Selection
-from cohort_audit.analysis.units import resampling_units
+from cohort_audit.analysis.checks.check import Comparison, Place, check
+from cohort_audit.analysis.checks.general_factor import general_factor
+from cohort_audit.analysis.checks.items import ItemPair, item_pairs, too_few
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.evidence import TooLittleError
 from cohort_audit.provenance.table import Measure
-from cohort_audit.settings.method import Tolerances
-from cohort_audit.stats.arrays import Floats
+from cohort_audit.settings.method import Method
+from cohort_audit.stats.arrays import Floats, divide
+from cohort_audit.stats.distance import distance_of
 from cohort_audit.stats.intervals import Interval
-from cohort_audit.stats.psychometrics.correlation import as_matrix, polychoric
-from cohort_audit.stats.psychometrics.factor import (
-    congruence,
-    eigenvalue_ratio,
-    least_squares,
-    root_mean_square,
-)
-from cohort_audit.stats.psychometrics.indicators import pair_tables
-from cohort_audit.stats.resampling import expanded_tail, percentile_interval, resampling_weights
+from cohort_audit.stats.power import POWER, Reach
+from cohort_audit.stats.psychometrics.matrix import correlations_of, covariance_root
+from cohort_audit.survey.item_sums import FEWEST_ITEMS, whole_survey
+from cohort_audit.survey.reference import Reference
 
-_CRITERIA = 4
-_REPLICATES_AT_ONCE = 250
-
-
-@dataclass(frozen=True)
-class Solution:
-    """Loadings and the ratio of the first two eigenvalues; replicates have a leading axis."""
-
-    loadings: Floats
-    dominance: Floats
-
-
-def solve(tables: Floats, bound: float) -> Solution:
-    correlations = as_matrix(polychoric(tables, bound))
-    return Solution(least_squares(correlations), eigenvalue_ratio(correlations))
-
-
-def bootstrap(units: Floats, weights: Floats, bound: float) -> Solution:
-    """Refit for each row of weights on the units' two-way tables, starting from the full fit."""
-    rho = polychoric(units.sum(axis=0), bound)
-    tables = (
-        np.tensordot(weights[at : at + _REPLICATES_AT_ONCE], units, axes=1)
-        for at in range(0, len(weights), _REPLICATES_AT_ONCE)
-    )
-    correlations = as_matrix(np.concatenate([polychoric(t, bound, rho, 5e-3) for t in tables]))
-    loadings = least_squares(correlations, start=least_squares(as_matrix(rho)), tolerance=1e-4)
-    return Solution(loadings, eigenvalue_ratio(correlations))
-
-
-@once
-def survey_solution(evidence: Evidence) -> Solution | None:
-    if evidence.reference is None:
-        return None
-    patterns, codes = evidence.reference.patterns, evidence.instrument.codes
-    tables = pair_tables(csr_array(patterns.weight[None]), patterns.answers - codes[0], len(codes))
-    return solve(tables[0], evidence.method.max_correlation)
+_UNKNOWN = Interval(np.nan, np.nan, np.nan)
 
 
 @check(
     "Do the items hang together as in people?",
-    use="studying how symptoms go together",
+    claim="The way that its symptoms go together",
     subject="criterion",
-    applies=lambda evidence: evidence.require_items(at_least=3),
+    applies=lambda evidence: evidence.require_items(at_least=FEWEST_ITEMS),
     value=Measure(
         "Value",
-        "From a one-factor least-squares fit to the polychoric correlations: the lowest loading, "
-        "the first eigenvalue over the second, Tucker's congruence with the survey's loadings, or "
-        "the root mean square difference from them. Intervals are from a persona bootstrap.",
-        "ratio",
+        "For `correlations`, the root mean square difference between the cohort's polychoric "
+        "correlations and the survey's, less what noise adds to it. The others come from a "
+        "one-factor fit: the lowest loading, the first eigenvalue over the second, Tucker's "
+        "congruence with the survey's loadings, and the root mean square difference from them.",
+        "p",
         "both",
     ),
-    survey=Measure("Real adults", "The same in the weighted survey.", "ratio", "survey"),
+    survey=Measure("Real people", "The same in the weighted survey.", "p", "survey"),
 )
-def structure(evidence: Evidence, selection: Selection) -> Iterator[Comparison]:
-    require_draws(evidence, selection.draws)
-    method, rng, real = evidence.method, evidence.rng(selection), survey_solution(evidence)
-    categories = len(evidence.instrument.codes)
-    units = pair_tables(resampling_units(selection, rng), selection.tally.in_range, categories)
-    fit = solve(units.sum(axis=0), method.max_correlation)
-    weights = resampling_weights(len(units), method.replicates, rng)
-    replicates = bootstrap(units, weights, method.max_correlation)
+def structure(cohort: Cohort) -> Iterator[Comparison]:
+    evidence, units, pairs = cohort.evidence, cohort.patterns, item_pairs(cohort)
+    method, rng = evidence.method, np.random.default_rng(evidence.seed)
+    ours = correlations_of(np.array([p.simulated.tables for p in pairs]), method.max_correlation)
+    scale = np.sqrt(units.squared_weight) / units.weight.sum()
+    root = covariance_root(ours.influence[0], units.answers, scale, cohort.codebook.patterns, rng)
+    # A patient's repeated draws say more than one row does, by as much in every group.
+    independent = ours.unit_variance[0].sum() / units.effective_n
+    gain = np.clip(divide(independent, (root**2).sum(), 1), 1, len(cohort.rows) / cohort.copies / units.effective_n) if cohort.has_repeated_patients else 1
+    sizes = gain * np.array([pair.simulated.effective_n for pair in pairs])
+    doubt = too_few(evidence, sizes[0], "independent rows")
 
-    tail, guarded = (expanded_tail(a, len(units)) for a in (method.alpha, method.alpha / _CRITERIA))
-    criteria = _general_factor(fit, replicates, real, method.tolerance, guarded)
-    if real:
-        criteria += _likeness(fit, replicates, real, method.tolerance, guarded)
-    for criterion in criteria:
-        least, most = criterion.tolerance
-        estimate = percentile_interval(criterion.value, criterion.replicates, tail)
-        # A floor that real people miss says nothing about a cohort.
-        measurable = criterion.survey is None or criterion.survey >= least
-        yield Comparison(
-            criterion.name,
-            criterion.what,
-            selection,
-            Interval(estimate.value, min(estimate), max(estimate)),
-            criterion.tolerance,
-            outside=measurable and not least <= criterion.best_case <= most,
-            measurable=measurable,
-            doubt=None if real else "There is no survey to compare its loadings with.",
-            details={} if criterion.survey is None else {"survey": criterion.survey},
-        )
+    if evidence.reference is None:
+        if doubt:
+            raise TooLittleError(doubt)
+        yield from general_factor(cohort, ours.rho[0], root, None)
+        return
+    real = [pair.survey for pair in pairs if pair.survey]
+    theirs = correlations_of(np.array([sums.tables for sums in real]), method.max_correlation)
+    noise = _noise(evidence.reference, evidence.instrument.codes, method)
+    for at, pair in enumerate(pairs):
+        # Sparse tables understate their own variance, so it is at least what real people's is.
+        variance = np.maximum(ours.unit_variance[at], theirs.unit_variance[at]) / sizes[at]
+        real_variance = theirs.unit_variance[at] / real[at].effective_n
+        spread = noise.root * np.sqrt(variance + real_variance)
+        reaches = noise.reach * np.sqrt([theirs.unit_variance[at].mean() / sizes[at], real_variance.mean()])
+        yield _compare(cohort, pair, ours.rho[at] - theirs.rho[at], spread, reaches, min(sizes[at], real[at].effective_n))
+    if not doubt:
+        real_root = noise.root * np.sqrt(theirs.unit_variance[0] / real[0].effective_n)
+        yield from general_factor(cohort, ours.rho[0], root, (theirs.rho[0], real_root))
+
+
+def _compare(
+    cohort: Cohort, pair: ItemPair, difference: Floats, root: Floats, reaches: Floats, size: float
+) -> Comparison:
+    limits = cohort.evidence.method.tolerance
+    most = limits.structure_in_group if pair.group.axis else limits.structure
+    distance = distance_of(difference, root)
+    # Polychoric correlations of a few people are erratic, and neither pass nor fail.
+    interval = distance.interval if size >= limits.min_draws else lambda _: _UNKNOWN
+    return Place(cohort, pair.group).comparison(
+        "correlations",
+        "the typical difference between its item correlations and real people's",
+        interval,
+        (-np.inf, most),
+        Reach(reaches[0], reaches[1], most, distance.interval(0.5).value),
+    )
 
 
 @dataclass(frozen=True)
-class _Criterion:
-    name: str
-    what: str
-    value: float
-    replicates: Floats
-    best_case: float  # Noise makes every criterion look worse, so a fail is judged on this.
-    tolerance: tuple[float, float]
-    survey: float | None = None
+class _Noise:
+    """How the errors of real people's correlations go together, each with variance 1."""
+
+    root: Floats
+    reach: float  # The upper end that such errors alone stay under, in `POWER` of samples.
 
 
-def _general_factor(
-    fit: Solution, replicates: Solution, real: Solution | None, limits: Tolerances, tail: float
-) -> list[_Criterion]:
-    """R1: every item loads on one factor, and that factor dominates."""
-    low, high = np.quantile(replicates.dominance, [tail, 1 - tail])
-    return [
-        _Criterion(
-            "lowest_loading",
-            "the lowest loading on a general factor",
-            float(fit.loadings.min()),
-            replicates.loadings.min(axis=1),
-            np.quantile(replicates.loadings, 1 - tail / len(fit.loadings), axis=0).min(),
-            (limits.min_loading, np.inf),
-            float(real.loadings.min()) if real else None,
-        ),
-        _Criterion(
-            "eigenvalue_ratio",
-            "the first eigenvalue over the second",
-            float(fit.dominance),
-            replicates.dominance,
-            max(high, float(fit.dominance) ** 2 / low),
-            (limits.min_eigenvalue_ratio, np.inf),
-            float(real.dominance) if real else None,
-        ),
-    ]
-
-
-def _likeness(
-    fit: Solution, replicates: Solution, real: Solution, limits: Tolerances, tail: float
-) -> list[_Criterion]:
-    """R2: the loadings have the survey's pattern and size.
-
-    By the triangle inequality, the truth is no nearer the survey than the estimate is, less the
-    radius of the estimate's confidence region.
-    """
-    phi = float(congruence(fit.loadings, real.loadings))
-    turn = np.quantile(np.arccos(congruence(replicates.loadings, fit.loadings)), 1 - tail)
-    distance = float(root_mean_square(fit.loadings - real.loadings))
-    return [
-        _Criterion(
-            "congruence",
-            "the congruence of its loadings with the survey's",
-            phi,
-            congruence(replicates.loadings, real.loadings),
-            np.cos(max(np.arccos(phi) - turn, 0)),
-            (limits.min_congruence, np.inf),
-        ),
-        _Criterion(
-            "loading_difference",
-            "the typical difference of its loadings from the survey's",
-            distance,
-            root_mean_square(replicates.loadings - real.loadings),
-            distance
-            - float(np.quantile(root_mean_square(replicates.loadings - fit.loadings), 1 - tail)),
-            (-np.inf, limits.max_loading_difference),
-        ),
-    ]
+@lru_cache(maxsize=4)
+def _noise(reference: Reference, codes: tuple[int, ...], method: Method) -> _Noise:
+    patterns, rng = reference.patterns, np.random.default_rng(0)
+    fit = correlations_of(whole_survey(reference, codes).tables, method.max_correlation)
+    each = eye_array(len(patterns.weight), format="csr")
+    scale = np.sqrt(patterns.weight)
+    root = covariance_root(fit.influence, each, scale, patterns.answers - codes[0], rng)
+    root = np.linalg.qr(divide(root, np.linalg.norm(root, axis=0), 0), mode="r")
+    errors = rng.standard_normal((method.replicates, len(root))) @ root
+    return _Noise(root, float(np.quantile(distance_of(errors, root).end(1 - method.alpha), POWER)))

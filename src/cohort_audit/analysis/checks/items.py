@@ -1,0 +1,72 @@
+"""The item-level sums that `coherence` and `structure` compare, for everyone and each group."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.cohort.rows import coded
+from cohort_audit.analysis.evidence import EVERYONE, Evidence, Group, once
+from cohort_audit.stats.arrays import Floats
+from cohort_audit.survey.item_sums import item_sums, pattern_tails, whole_survey
+from cohort_audit.survey.reference import ItemSums
+
+# The survey's items are summed for single levels. Those stand for a cohort's groups only while
+# the cohort keeps most of the population on its other axes.
+_MOST_PEOPLE = 0.8
+
+
+@dataclass(frozen=True)
+class ItemPair:
+    group: Group
+    simulated: ItemSums
+    survey: ItemSums | None
+
+
+@once
+def tails_of_patterns(evidence: Evidence) -> Floats:
+    patterns, reference = coded(evidence)[1].patterns, evidence.reference
+    if reference is None:
+        return np.zeros((len(patterns), 3))
+    return pattern_tails(reference.graded, reference.patterns, evidence.instrument.codes[0], patterns)
+
+
+@once
+def item_pairs(cohort: Cohort) -> list[ItemPair]:
+    """Everyone comes first. Rows are taken as they stand, with their weights."""
+    evidence, units = cohort.evidence, cohort.patterns
+    real = _survey_sums(cohort)
+    members = np.array([cohort.blocks_in(group)[units.block] for group in real])
+    simulated = item_sums(
+        csr_array(members * units.weight) @ units.answers,
+        members @ units.squared_weight,
+        cohort.codebook.patterns,
+        len(evidence.instrument.codes),
+        tails_of_patterns(evidence),
+    )
+    return [ItemPair(g, ours, real[g]) for g, ours in zip(real, simulated, strict=True)]
+
+
+def _survey_sums(cohort: Cohort) -> dict[Group, ItemSums | None]:
+    """A cohort of whole levels meets those levels of the axis that narrows it most."""
+    reference, target = cohort.evidence.reference, cohort.target
+    if reference is None:
+        return {EVERYONE: None}
+    everyone = whole_survey(reference, cohort.evidence.instrument.codes)
+    if not reference.item_sums:
+        return {EVERYONE: everyone}
+    narrowed = {a: share for a, share in target.restricted.items() if share < _MOST_PEOPLE and target.levels[a]}
+    if narrowed:
+        axis = min(narrowed, key=narrowed.__getitem__)
+        everyone = reduce(add, (reference.item_sums[axis][level] for level in target.levels[axis]))
+    groups = [group for group in cohort.groups if narrowed.keys() <= {group.axis}]
+    return {EVERYONE: everyone} | {g: reference.item_sums[str(g.axis)][g.level] for g in groups}
+
+
+def too_few(evidence: Evidence, units: float, what: str) -> str | None:
+    """A doubt, if there are fewer units than an item-level check needs."""
+    needed = evidence.method.tolerance.min_draws
+    return f"It has {units:.0f} {what}, and {needed} are needed." if units < needed else None

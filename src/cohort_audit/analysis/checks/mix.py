@@ -1,0 +1,111 @@
+"""Does a sample have the population's demographic make-up?"""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+import numpy as np
+
+from cohort_audit.analysis.checks.check import Comparison, check, reach_of
+from cohort_audit.analysis.checks.spread import largest_gap
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.cohort.standardisation import Pair
+from cohort_audit.analysis.evidence import Group, UnsupportedError
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.arrays import Floats, Mask
+from cohort_audit.stats.intervals import Estimate
+from cohort_audit.survey.domains import ANY, NONE
+
+
+@check(
+    "Is the demographic make-up right?",
+    claim="The demographic make-up",
+    subject="group",
+    difference=Measure(
+        "Difference",
+        "The group's weighted share of the cohort minus its share of the population. For two axes "
+        "together, it is the largest such gap among their combinations.",
+        "pp",
+        "both",
+    ),
+    simulated=Measure("Simulated", "The group's weighted share of the cohort.", "%"),
+    survey=Measure("Real people", "The group's share of the population.", "%", "survey"),
+)
+def mix(cohort: Cohort) -> Iterator[Comparison]:
+    """Every level must be shown right. Pairs of axes must only not be shown wrong."""
+    target = cohort.target
+    if cohort.balanced:
+        raise UnsupportedError("A balanced design fixes its own make-up.")
+    codes = dict(zip(target.levels, target.cell_levels[cohort.block_cell].T, strict=True))
+    groups = {
+        axis: [Group(axis, level) for level in levels]
+        for axis, levels in target.levels.items()
+        if len(levels) > 1 or (levels and NONE in codes[axis])
+    }
+    if not groups:
+        raise UnsupportedError("The cohort has no two groups that the survey also has.")
+    for axis, own in groups.items():
+        # A blank that could be anybody says nothing of the make-up.
+        known = codes[axis] != ANY
+        for group, pair in zip(own, _shares(cohort, [(g,) for g in own], known), strict=True):
+            yield _compare_level(cohort, group, pair)
+    for first, second in combinations(groups, 2):
+        known = (codes[first] != ANY) & (codes[second] != ANY)
+        if known.any() and (pairs := _shares(cohort, list(product(groups[first], groups[second])), known)):
+            yield _compare_axes(cohort, first, second, pairs)
+
+
+def _shares(cohort: Cohort, members: list[tuple[Group, ...]], known: Mask) -> list[Pair]:
+    """Each set of groups' share of the known blocks, and of the population.
+
+    A share p of a weighted total has the linearised variance sum(w^2 (y - p)^2) / (sum w)^2. No
+    share is taken to be surer than real people's would be at that effective size.
+    """
+    units, real = cohort.totals, cohort.target.groups((), *members)
+    weight, squared = cohort.block_weight * known, units.by_block @ units.squared_weight * known
+    inside = np.array([np.all([cohort.blocks_in(g) for g in groups], axis=0) for groups in members])
+    share, size = inside @ weight / weight.sum(), weight.sum() ** 2 / squared.sum()
+    variance: Floats = (inside - share[:, None]) ** 2 @ squared / weight.sum() ** 2
+    theirs, their_error = real.weight[1:] / real.weight[0], np.sqrt(real.share_variance()[1:])
+    expected, df = np.sqrt(theirs * (1 - theirs) / size), real.reference.design.df
+    errors = np.maximum(np.sqrt(variance), expected)
+    return [
+        Pair(Estimate(p, se, max(size - 1, 1)), Estimate(q, q_se, df), size, real_se, q_se)
+        for p, se, q, q_se, real_se in zip(share, errors, theirs, their_error, expected, strict=True)
+    ]
+
+
+def _compare_level(cohort: Cohort, group: Group, pair: Pair) -> Comparison:
+    """A small group is held to Cohen's h = 2 asin(sqrt(p)) - 2 asin(sqrt(q)) as well."""
+    limits, real = cohort.evidence.method.tolerance, pair.survey.value
+    angles = np.arcsin(np.sqrt(real)) + np.array([-1, 1]) * limits.mix_effect_size / 2
+    least, most = (np.sin(angles.clip(0, np.pi / 2)) ** 2 - real).clip(-limits.mix, limits.mix)
+    # No share can pass 0 or 1, so an end that lies there cannot be missed.
+    least, most = (-limits.mix if angles[0] <= 0 else least), (limits.mix if angles[1] >= np.pi / 2 else most)
+    described = cohort.evidence.describe(group)
+    return Comparison(
+        group.level,
+        f"the simulated share of “{described['label']}” minus the real one",
+        cohort.source(),
+        lambda tail: pair.difference.interval(tail).scaled(100),
+        (100 * least, 100 * most),
+        reach_of(cohort, pair, (most - least) / 2),
+        " percentage points",
+        details={"simulated": 100 * pair.simulated.value, "survey": 100 * real, **described},
+    )
+
+
+def _compare_axes(cohort: Cohort, first: str, second: str, pairs: list[Pair]) -> Comparison:
+    most = cohort.evidence.method.tolerance.mix
+    label = " by ".join(cohort.evidence.axes[axis].label.lower() for axis in (first, second))
+    return Comparison(
+        f"{first}_by_{second}",
+        f"the largest gap in the shares of {label}",
+        cohort.source(),
+        lambda tail: largest_gap(pairs, tail),
+        (-np.inf, 100 * most),
+        reach_of(cohort, max(pairs, key=lambda pair: pair.shrinking_se), most, tests=2),
+        " percentage points",
+        about=label,
+        required=False,
+        details={"axis": None, "label": label.capitalize()},
+    )

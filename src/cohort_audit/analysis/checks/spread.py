@@ -1,0 +1,130 @@
+"""Are scores spread as in real people: the SD, the whole distribution, and both of its ends?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from cohort_audit.analysis.checks.check import JUDGED, Comparison, Place, check, reach_of
+from cohort_audit.analysis.checks.level import compare_shares
+from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.cohort.standardisation import Pair, Sums, questions
+from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.intervals import Interval
+from cohort_audit.stats.ratios import Fieller
+
+# Cumulative shares move together, so for the rows that they need they count as this many tests.
+_CUMULATIVE_TESTS = 2
+_SEVERE_BANDS = 2
+
+
+@check(
+    "Are scores spread as in real people?",
+    claim="The spread of scores",
+    subject="criterion",
+    on_totals=True,
+    value=Measure(
+        "Value",
+        "For `sd`, the simulated SD of totals over the real one. For `distribution`, the largest "
+        "gap between the two cumulative distributions, in percentage points. For `floor`, the "
+        "simulated share at the lowest total minus the real one, in percentage points. For "
+        "`severe`, the simulated share in the top two bands over the real one.",
+        "ratio",
+        "both",
+    ),
+    simulated=Measure("Simulated", "The cohort's SD in points, or its share in %.", "ratio", "both"),
+    survey=Measure("Real people", "The same in the survey.", "ratio", "survey"),
+    judged=JUDGED,
+)
+def spread(cohort: Cohort) -> Iterator[Comparison]:
+    evidence, limits = cohort.evidence, cohort.evidence.method.tolerance
+    instrument, reference = evidence.instrument, evidence.require_reference()
+    totals, real = np.array(instrument.totals), reference.distribution[0]
+    floor = int(np.flatnonzero(real)[0])
+    outcomes = (totals[:, None] <= totals) * 1.0
+    # The last cumulative share is always 1, so its place goes to the severe tail.
+    severe_from = instrument.bands[-_SEVERE_BANDS] if len(instrument.bands) > 3 else np.inf
+    outcomes[:, -1] = totals >= severe_from
+    has_severe = bool(np.ptp(outcomes[real > 0, -1]))
+    for question in questions(cohort):
+        found = zip(question.groups, question.sums.pairs(outcomes), _variances(question.sums), strict=True)
+        for group, (*cumulative, severe), variances in found:
+            place, times = Place(cohort, group, question.basis), limits.in_group if group.axis else 1
+            most = times * limits.distribution
+            yield _compare_sd(place, variances, limits.sd**times)
+            yield _compare_distributions(place, cumulative, most)
+            if floor < len(cumulative):
+                yield _compare_floor(place, cumulative[floor], totals[floor], most)
+            if has_severe:
+                what = f"the share who score {severe_from} or more"
+                yield compare_shares(place, "severe", what, severe, limits.severe**times)
+
+
+def _variances(sums: Sums) -> list[Pair]:
+    """A variance is the mean of (total - mean)^2, and to first order has that mean's error."""
+    totals = np.arange(len(sums.cohort.evidence.instrument.totals))[:, None] * 1.0
+    means = np.array([(p.simulated.value, p.survey.value) for (p,) in sums.pairs(totals)])
+    squares = sums.pairs((totals - means.ravel()) ** 2)
+    return [
+        replace(own[2 * at + 1], simulated=own[2 * at].simulated) for at, own in enumerate(squares)
+    ]
+
+
+def _compare_sd(place: Place, variances: Pair, factor: float) -> Comparison:
+    def interval(tail: float) -> Interval:
+        squared = Fieller(variances.simulated, variances.survey).interval(tail)
+        return Interval(*np.sqrt(np.maximum(squared, 0)))
+
+    return place.comparison(
+        "sd",
+        "the standard deviation",
+        interval,
+        (1 / factor, factor),
+        reach_of(place.cohort, variances, 2 * np.log(factor) * variances.survey.value),
+        " times the real one",
+        simulated=np.sqrt(variances.simulated.value),
+        survey=np.sqrt(variances.survey.value),
+    )
+
+
+def _compare_distributions(place: Place, cumulative: list[Pair], most: float) -> Comparison:
+    widest = max(cumulative, key=lambda pair: abs(pair.simulated.value - pair.survey.value))
+    noisiest = max(cumulative, key=lambda pair: pair.shrinking_se)
+    reach = reach_of(place.cohort, noisiest, most, _CUMULATIVE_TESTS)
+    return place.comparison(
+        "distribution",
+        "the largest gap between the cumulative distributions",
+        partial(largest_gap, cumulative),
+        (-np.inf, 100 * most),
+        replace(reach, offset=abs(widest.difference.value)),
+        " percentage points",
+        simulated=100 * widest.simulated.value,
+        survey=100 * widest.survey.value,
+    )
+
+
+def largest_gap(shares: list[Pair], tail: float) -> Interval:
+    """The largest |difference| in percentage points, which for cumulative shares is Kolmogorov's D.
+
+    It is under a limit only if every difference is, so the upper end is the largest of their
+    upper ends. It is over a limit if any is, so the lower end is Bonferroni's.
+    """
+    gaps = np.abs([pair.simulated.value - pair.survey.value for pair in shares])
+    errors = np.array([np.hypot(pair.simulated.se, pair.survey.se) for pair in shares])
+    typical = shares[errors.argmax()].difference
+    low = (gaps - typical.critical(tail / len(shares) / 2) * errors).max()
+    return Interval(gaps.max(), max(low, 0), (gaps + typical.critical(tail) * errors).max()).scaled(100)
+
+
+def _compare_floor(place: Place, pair: Pair, total: int, most: float) -> Comparison:
+    return place.comparison(
+        "floor",
+        f"the simulated share who score {total} minus the real one",
+        lambda tail: pair.difference.interval(tail).scaled(100),
+        (-100 * most, 100 * most),
+        reach_of(place.cohort, pair, most),
+        " percentage points",
+        simulated=100 * pair.simulated.value,
+        survey=100 * pair.survey.value,
+    )

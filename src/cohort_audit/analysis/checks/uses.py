@@ -1,0 +1,75 @@
+"""What a cohort may be used for, from its verdicts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cohort_audit.analysis.checks import BY_NAME, CHECKS
+from cohort_audit.analysis.checks.judgement import Judgement, Verdict
+from cohort_audit.analysis.checks.sentences import listed, quoted
+from cohort_audit.analysis.checks.verdicts import verdict_on
+from cohort_audit.analysis.cohort.cohort import Cohort, cohorts
+from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.tables import Row, table
+from cohort_audit.corpus.corpus import ALL
+
+
+class Fitness(StrEnum):
+    YES = "yes"
+    NO = "no"
+    NOT_YET = "not yet"
+    NOT_JUDGED = "not judged"
+
+
+@dataclass(frozen=True)
+class Use:
+    purpose: str  # As it follows "used for".
+    needs: tuple[str, ...]  # The checks that must pass,
+    # and those that must not fail. Scores that are not spread like people's serve no purpose.
+    barred_by: tuple[str, ...] = ("spread",)
+
+
+USES = {
+    "means": Use("estimating mean scores", ("level",)),
+    "prevalence": Use("estimating how many screen positive", ("screening",)),
+    "planning": Use("planning a study's size", ("level", "spread")),
+    "groups": Use("comparing demographic groups", ("gaps",)),
+    "screening_model": Use(
+        "training or testing a screening model",
+        ("mix", "spread", "coherence", "structure"),
+        ("level", "screening", "gaps"),
+    ),
+    "cases": Use("treating single answers as real people's", ("coherence",)),
+    "symptoms": Use("studying how symptoms go together", ("structure",)),
+    "personas": Use("describing the model's own mean for each persona", ("precision",)),
+}
+
+
+@table("What it may be used for", "model use", weighted=True)
+def uses(evidence: Evidence) -> Iterator[Row]:
+    for (model, framing), cohort in cohorts(evidence).items():
+        if framing == ALL:
+            judgements = {check.name: verdict_on(cohort, check) for check in CHECKS}
+            for name, use in USES.items():
+                fitness, purpose, reason = _decide(cohort, use, judgements)
+                yield Row(cohort.source(whole=True), model=model, use=name, purpose=purpose, fit=fitness, reason=reason)
+
+
+def _decide(cohort: Cohort, use: Use, judgements: dict[str, Judgement]) -> tuple[Fitness, str, str]:
+    def having(verdict: Verdict, names: tuple[str, ...]) -> list[str]:
+        return [name for name in dict.fromkeys(names) if judgements[name].verdict == verdict]
+
+    # A design, or a cohort with no demographics, has no make-up to get wrong.
+    if absent := [name for name in having(Verdict.NOT_APPLICABLE, use.needs) if name != "mix"]:
+        return Fitness.NOT_JUDGED, use.purpose, str(judgements[absent[0]].reason)
+    if failed := having(Verdict.FAIL, use.needs + use.barred_by):
+        return Fitness.NO, use.purpose, f"It fails {listed(failed)}."
+    purpose, unsettled = use.purpose, having(Verdict.UNRESOLVED, use.needs)
+    if use.needs == ("gaps",) and (shown := judgements["gaps"].settled):
+        purpose, unsettled = f"comparing {quoted(shown)}", []
+    if unsettled:
+        return Fitness.NOT_YET, purpose, f"The rows do not settle {listed(unsettled)}."
+    if cohort.balanced and any(BY_NAME[name].on_totals for name in use.needs):
+        purpose += " after reweighting"
+    passed = having(Verdict.PASS, use.needs)
+    return Fitness.YES, purpose, f"It passes {listed(passed)}." if passed else "Those gaps are right."

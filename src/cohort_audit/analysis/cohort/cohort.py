@@ -1,0 +1,203 @@
+"""A cohort: one model's rows, under one framing or all. It knows nothing of other models'."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cohort_audit.analysis.cohort.copies import copy_factor
+from cohort_audit.analysis.cohort.rows import Codebook, Rows, coded
+from cohort_audit.analysis.cohort.target import Target, target_of
+from cohort_audit.analysis.cohort.units import SINGLE, Units, units_of
+from cohort_audit.analysis.evidence import Evidence, Group, TooLittleError, UnsupportedError, once
+from cohort_audit.analysis.selection import sql_in, sql_not_in
+from cohort_audit.analysis.tables import DrawFilter
+from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED
+from cohort_audit.stats.arrays import Floats, Ints, Mask
+from cohort_audit.stats.grouping import distinct
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """A sample is judged as its rows stand, and like for like. A balanced design only claims to
+    be right about each kind of person, so it is judged like for like.
+
+    Rows are summed within blocks. A block is a cell, and where a design asks each persona under
+    several models or framings, one of those too.
+    """
+
+    evidence: Evidence
+    model: str
+    framing: str
+    asked: Rows
+    codebook: Codebook
+    known_repeats: float | None = None  # For rows that were altered after they were counted.
+    memo: dict[object, Any] = field(default_factory=dict)
+
+    @cached_property
+    def redrawn(self) -> bool:
+        """Whether each cell is one persona, whose rows are draws and not patients."""
+        rows = self.asked
+        personas, cells = (distinct(rows.model, code)[0] for code in (rows.persona, rows.cell))
+        return not rows.distinct.any() and len(personas) == len(cells)
+
+    @cached_property
+    def balanced(self) -> bool:
+        """Whether a design fixed the mix: unweighted, with as many patients in every cell."""
+        rows = self.asked
+        if np.ptp(rows.weight) or not np.ptp(rows.cell):
+            return False
+        if self.redrawn:
+            return True
+        each_patient, _ = distinct(rows.cell, np.where(rows.distinct, -1 - np.arange(len(rows)), rows.persona))
+        patients = np.bincount(rows.cell[each_patient])
+        cells = self.codebook.cells[patients > 0]
+        # A few patients who all differ have equal cells too, but fill no grid.
+        fill_grid = len(cells) == np.prod([len(set(levels)) for levels in cells.T])
+        return not np.ptp(patients[patients > 0]) and bool(patients.max() > 1 or fill_grid)
+
+    @cached_property
+    def in_frame(self) -> Mask:
+        """Which of the rows that were asked for may be set beside the survey's like."""
+        allowed = np.ones(len(self.codebook.cells), dtype=bool)
+        for axis, codes in zip(self.evidence.axes.values(), self.codebook.cells.T, strict=True):
+            allowed &= np.array([*(level.in_frame for level in axis.levels.values()), True])[codes]
+        return np.asarray(allowed[self.asked.cell])
+
+    @cached_property
+    def intended(self) -> Rows:
+        """The rows that would be judged if all were usable."""
+        return self.asked[self.in_frame] if self.balanced else self.asked
+
+    @property
+    def can_be_judged(self) -> bool:
+        return bool(self.in_frame.any() and self.intended.usable.any())
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The rows that are judged."""
+        if not self.in_frame.any():
+            raise UnsupportedError("No persona has a counterpart in the survey.")
+        if not self.intended.usable.any():
+            raise TooLittleError("It has no valid draw to judge.")
+        return self.intended[self.intended.usable]
+
+    @cached_property
+    def target(self) -> Target:
+        return target_of(self.evidence, self.codebook.cells, self.asked[self.in_frame].cell)
+
+    @cached_property
+    def _blocks(self) -> tuple[Ints, Ints]:
+        rows = self.rows
+        if self.balanced and (self.redrawn or rows.distinct.all()):
+            return distinct(rows.cell, rows.model, rows.framing)
+        return distinct(rows.cell)
+
+    @cached_property
+    def block_cell(self) -> Ints:
+        return self.rows.cell[self._blocks[0]]
+
+    @cached_property
+    def block_weight(self) -> Floats:
+        return np.asarray(self.totals.by_block @ self.totals.weight)
+
+    def blocks_in(self, group: Group) -> Mask:
+        if group.axis is None:
+            return np.ones(len(self.block_cell), dtype=bool)
+        axes = self.evidence.axes
+        codes = self.codebook.cells[self.block_cell, list(axes).index(group.axis)]
+        return np.asarray(codes == list(axes[group.axis].levels).index(group.level))
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """The levels that are judged: those that it and the survey have, on axes that vary."""
+        return [
+            Group(axis, level)
+            for axis, levels in self.target.levels.items()
+            if len(levels) > 1 and not self.evidence.axes[axis].stratify_only
+            for level in levels
+            if self.blocks_in(Group(axis, level)).any()
+        ]
+
+    @cached_property
+    def repeats(self) -> float:
+        """How many times over the typical row stands, among the rows that are units."""
+        if self.known_repeats is not None:
+            return self.known_repeats
+        rows, reference = self.rows[self._patient == SINGLE], self.evidence.reference
+        if "prompt" in self.evidence.corpus.draws.columns or self.model == ALL:
+            return 1.0  # A store asked for each of its draws, and no verdict pools models.
+        size = np.full(len(rows), np.inf)
+        if reference:
+            found = self.target.cells.effective_n[rows.cell]
+            size = np.where(found > 0, found, np.inf)
+        return copy_factor(rows, self.evidence.has_items, reference, size)
+
+    @property
+    def copies(self) -> float:
+        """A persona's draws may repeat with no copying, so only distinct patients are discounted."""
+        return 1.0 if self.redrawn else self.repeats
+
+    @cached_property
+    def totals(self) -> Units:
+        return self._units(self.rows.total, len(self.evidence.instrument.totals))
+
+    @cached_property
+    def patterns(self) -> Units:
+        return self._units(self.rows.pattern, len(self.codebook.patterns))
+
+    def _units(self, answer: Ints, answers: int) -> Units:
+        block, weight = self._blocks[1], self.rows.weight
+        return units_of(block, self._patient, weight, answer, answers, self.copies)
+
+    @cached_property
+    def _patient(self) -> Ints:
+        return np.where(self.rows.distinct | self.redrawn, SINGLE, self.rows.persona)
+
+    @property
+    def has_repeated_patients(self) -> bool:
+        return bool((self._patient != SINGLE).any())
+
+    def source(self, *groups: Group, whole: bool = False) -> DrawFilter:
+        """The usable draws of these groups of one axis. `whole` keeps those out of the frame."""
+        conditions = [self.evidence.usable, sql_in("arm", [MAIN])]
+        named = {"model": self.model, "framing": self.framing}
+        conditions += [sql_in(key, [name]) for key, name in named.items() if name != ALL]
+        if whole:
+            return DrawFilter(" AND ".join(conditions), int(self.asked.usable.sum()))
+        for name, axis in self.evidence.axes.items() if self.balanced else ():
+            if outside := [key for key, level in axis.levels.items() if not level.in_frame]:
+                conditions.append(sql_not_in(name, outside))
+        draws = len(self.rows)
+        if groups and (column := groups[0].axis):
+            conditions.append(sql_in(column, [group.level for group in groups]))
+            draws = sum(self._block_rows[self.blocks_in(group)].sum() for group in groups)
+        return DrawFilter(" AND ".join(conditions), int(draws))
+
+    @cached_property
+    def _block_rows(self) -> Ints:
+        return np.bincount(self._blocks[1])
+
+    def altered(self, asked: Rows) -> "Cohort":
+        return replace(self, asked=asked, known_repeats=self.repeats, memo={})
+
+
+@once
+def cohorts(evidence: Evidence) -> dict[tuple[str, str], Cohort]:
+    """Each model overall, then under each named framing."""
+    rows, codebook = coded(evidence)
+    found = {}
+    for code, model in enumerate(codebook.models):
+        own = rows[rows.model == code]
+        found[model, ALL] = Cohort(evidence, model, ALL, own, codebook)
+        for at in np.unique(own.framing):
+            if (framing := codebook.framings[at]) != UNNAMED:
+                part = own[own.framing == at]
+                found[model, framing] = Cohort(evidence, model, framing, part, codebook)
+    return found
+
+
+@once
+def all_models(evidence: Evidence) -> Cohort:
+    return Cohort(evidence, ALL, ALL, *coded(evidence))
