@@ -13,21 +13,20 @@ from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tally import tally
 from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED, WEIGHT, Corpus
 from cohort_audit.errors import InputError
+from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.method import Method, OtherSurvey
 from cohort_audit.settings.personas import Axis
 from cohort_audit.settings.replication import Replication
+from cohort_audit.settings.schema import Settings
 from cohort_audit.stats.arrays import Floats
 from cohort_audit.survey.estimates import Anchor
 from cohort_audit.survey.item_sums import MAX_ITEMS
 from cohort_audit.survey.lookup import Benchmark, benchmark_for, later_benchmark
-from cohort_audit.settings.schema import Settings
-from cohort_audit.provenance.files import Say, quiet
-from cohort_audit.survey.reference import Reference
+from cohort_audit.survey.reference import FEWEST_PRIVATE, Reference
 
 T = TypeVar("T")
 P = ParamSpec("P")
-
 
 
 class UnsupportedError(Exception):
@@ -92,7 +91,9 @@ class Evidence:
 
     @property
     def reference(self) -> Reference | None:
-        return self.benchmark.reference if self.benchmark else None
+        """None too where a private survey has so few respondents that no figure may be shown."""
+        found = self.benchmark and self.benchmark.reference
+        return found if found and found.everyone.total.n >= found.fewest else None
 
     @property
     def has_items(self) -> bool:
@@ -207,6 +208,11 @@ class Evidence:
             )
 
     def require_reference(self) -> Reference:
+        if self.benchmark and self.reference is None:
+            raise UnsupportedError(
+                f"The survey has under {FEWEST_PRIVATE} such respondents, so no figure of it is "
+                "shown. If its rows are public, set reference.public=true."
+            )
         if self.reference is None:
             raise UnsupportedError(f"There is no survey reference for the {self.instrument.label}.")
         return self.reference

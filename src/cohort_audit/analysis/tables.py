@@ -66,7 +66,16 @@ def table(
             if evidence.is_weighted and not weighted and frame[FILTER].count():
                 heading += " (unweighted)"
                 frame = frame.with_columns(weights=pl.lit("not used"))
-            return Table(rows.__name__, heading, function, tuple(keys.split()), measures, frame, why, revision)
+            return Table(
+                rows.__name__,
+                heading,
+                function,
+                tuple(keys.split()),
+                measures,
+                frame,
+                why,
+                revision,
+            )
 
         return analysis
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.evidence import evidence_for
 from cohort_audit.api.results import Audit
 from cohort_audit.bundled import RECEIPTS
 from cohort_audit.corpus.corpus import Corpus
@@ -19,11 +19,9 @@ from cohort_audit.paper.release import read_release
 from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.provenance.folder import write_results
 from cohort_audit.provenance.receipt import BUNDLED
-from cohort_audit.registry import Findings
 from cohort_audit.settings.compose import Config, compose, compose_study, parse_override
 from cohort_audit.settings.record import shareable
 from cohort_audit.settings.schema import Settings
-from cohort_audit.survey.lookup import reference_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -170,21 +168,6 @@ def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = 
     """Set a corpus beside its survey. Each table is computed when it is first used."""
     for note in dict.fromkeys([*corpus.notes, *corpus.caveats]):
         show(note)
-    reference = reference_for(settings, say)
-    evidence = Evidence(
-        corpus,
-        settings.instrument,
-        reference,
-        settings.method,
-        settings.seed,
-        settings.comparison,
-        settings.replication,
-    )
+    evidence = evidence_for(corpus, settings, say)
     evidence.require_usable_draws()
-    return Audit(
-        settings,
-        corpus,
-        Findings(evidence),
-        settings.reference.title if reference and settings.reference else None,
-        reference.sources if reference else {},
-    )
+    return Audit(settings, evidence)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from cohort_audit.analysis.checks.remarks import remarks
+from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.api.privacy import NOTICE, WithoutIds, shareable_notes
 from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.errors import InputError
@@ -31,7 +33,7 @@ from cohort_audit.provenance.receipt import (
 )
 from cohort_audit.provenance.table import Table
 from cohort_audit.provenance.tidy import csv_bytes
-from cohort_audit.registry import Figures
+from cohort_audit.registry import Figures, Findings
 from cohort_audit.report import exports, replication, summary
 from cohort_audit.report.page import Context, page, verdict_card
 from cohort_audit.settings.record import plain
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 _VERDICT_COLUMNS = (
     *("model", "framing", "check", "verdict", "reason"),
     *("subject", "estimate", "estimate_low", "estimate_high", "tolerance"),
+    *("population", "settled", "rows_needed", "effective_rows", "refused", "later_verdict"),
 )
 _EXPORTS = {"md": exports.markdown, "tex": exports.latex}
 
@@ -53,15 +56,26 @@ class Audit:
     """The verdicts, tables and figures of one audit. Frames are polars; see `to_pandas`."""
 
     settings: Settings
-    corpus: Corpus
-    _analyses: Mapping[str, Table]
-    survey: str | None
-    survey_files: dict[str, str]
+    _evidence: Evidence
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._evidence.corpus
+
+    @property
+    def survey(self) -> str | None:
+        """The survey and its years, if it asked this instrument."""
+        return self._evidence.benchmark and self._evidence.benchmark.survey
+
+    @property
+    def survey_files(self) -> dict[str, str]:
+        benchmark = self._evidence.benchmark
+        return benchmark.reference.sources if benchmark else {}
 
     @cached_property
     def findings(self) -> WithoutIds:
         """The tables, with their definitions and lineage."""
-        return WithoutIds(self._analyses, self.corpus)
+        return WithoutIds(Findings(self._evidence), self.corpus)
 
     @property
     def verdicts(self) -> pl.DataFrame:
@@ -93,7 +107,12 @@ class Audit:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return (*self.corpus.caveats, *self.settings.caveats)
+        return (*self.corpus.caveats, *self.remarks, *self.settings.caveats)
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """Refusals, copies, weights and whatever else belongs beside the verdicts."""
+        return remarks(self._evidence)
 
     def to_pandas(self, table: str = "verdicts") -> "pd.DataFrame":
         """The verdicts, the numbers or any of `tables`, as a pandas frame."""

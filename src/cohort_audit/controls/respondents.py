@@ -1,43 +1,44 @@
-"""Real respondents as a simulator: a persona's draws are people from its demographic cell."""
+"""Real respondents as a simulator: a cohort is people drawn from the survey by weight."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from cohort_audit.corpus.corpus import MAIN, Corpus
+from cohort_audit.corpus.corpus import DISTINCT, MAIN, UNNAMED, Corpus
+from cohort_audit.corpus.scoring import occurring_axes
 from cohort_audit.errors import InputError
-from cohort_audit.settings.personas import personas
 from cohort_audit.settings.schema import Settings
-from cohort_audit.stats.arrays import Floats, Ints, sum_by
+from cohort_audit.stats.arrays import Floats, Ints, Mask
+from cohort_audit.stats.grouping import distinct_rows
 from cohort_audit.survey.design import Design
+from cohort_audit.survey.item_sums import pattern_tails, survey_norms
+from cohort_audit.survey.reference import Reference
 from cohort_audit.survey.respondents import Respondents
 
 
 @dataclass(frozen=True)
-class Population:
-    """The respondents who match one of the design's personas, in persona order."""
+class Pool:
+    """The respondents who have a level, that a cohort can have too, on each of some axes."""
 
-    traits: pl.DataFrame  # One row for each persona that the survey has people for.
-    persona: Ints
+    traits: pl.DataFrame  # The axes, `total`, and whether an answer is `tidy` or `erratic`.
+    axes: tuple[str, ...]
+    cell: Ints
     items: Ints
     weight: Floats
     psu: Ints
     design: Design
 
-    @property
-    def total(self) -> Ints:
-        return np.asarray(self.items.sum(axis=1))
+    @cached_property
+    def total(self) -> Floats:
+        return self.traits["total"].to_numpy() * 1.0
 
-    def means(self, values: Floats) -> Floats:
-        """Each persona's weighted mean."""
-        sums = sum_by(
-            self.persona, np.column_stack([values * self.weight, self.weight]), len(self.traits)
-        )
-        return sums[:, 0] / sums[:, 1]
+    def where(self, condition: str) -> Mask:
+        return self.traits.with_columns(met=pl.sql_expr(condition))["met"].to_numpy()
 
-    def resurveyed(self, rng: np.random.Generator) -> "Population":
-        """Reweight by a Rao-Wu bootstrap of the PSUs.
+    def resurveyed(self, rng: np.random.Generator) -> "Pool":
+        """Reweight by a bootstrap of the PSUs (Rao and Wu 1988, JASA 83:231).
 
         The cohort's truth then differs from the Reference by about the survey's own sampling
         error, as a faithful simulator's would.
@@ -49,59 +50,72 @@ class Population:
         # The floor keeps people in a thin cell whose every PSU was left out.
         return replace(self, weight=self.weight * np.maximum(multiplier[self.psu], 1e-9))
 
-    def draw(self, count: int, rng: np.random.Generator) -> Ints:
-        """Personas by draws by items: people picked by weight, with replacement."""
-        edges = np.searchsorted(self.persona, np.arange(len(self.traits) + 1))
-        picks = [
-            start + rng.choice(len(weight), count, p=weight / weight.sum())
-            for start, weight in zip(edges, np.split(self.weight, edges[1:-1]), strict=False)
-        ]
-        return self.items.take(picks, axis=0)
+    def sample(self, rows: int, rng: np.random.Generator) -> Ints:
+        """People picked by weight, with replacement."""
+        return np.repeat(
+            np.arange(len(self.weight)), rng.multinomial(rows, self.weight / self.weight.sum())
+        )
+
+    def grid(self, each: int, rng: np.random.Generator) -> Ints:
+        """The same number from every cell, one cell after another."""
+        members = (np.flatnonzero(self.cell == cell) for cell in range(self.cell.max() + 1))
+        return np.concatenate(
+            [rng.choice(own, each, p=self.weight[own] / self.weight[own].sum()) for own in members]
+        )
 
 
-def population_of(people: Respondents, settings: Settings) -> Population:
+def pool_of(
+    people: Respondents, axes: tuple[str, ...], reference: Reference, settings: Settings
+) -> Pool:
     groups = settings.reference.groups if settings.reference else {}
-    if absent := [axis for axis in settings.cohorts.grid if axis not in groups]:
-        raise InputError(f"The survey has no {absent[0]}. Drop it from cohorts.grid.")
-    levels = {
-        axis: np.array([*groups[axis], ""])[people.levels(axis, groups[axis])]
-        for axis in settings.cohorts.grid
-    }
-    traits, members = [], []
-    for persona in personas(settings.cohorts, settings.axis):
-        alike = np.all([levels[axis] == key for axis, key in persona.traits.items()], axis=0)
-        if len(found := np.flatnonzero(alike & people.eligible)):
-            traits.append({"persona": persona.id, **persona.traits})
-            members.append(found)
-    rows, sample = np.concatenate(members), people.sample
-    return Population(
-        traits=pl.DataFrame(traits),
-        persona=np.repeat(np.arange(len(members)), [len(found) for found in members]),
-        items=people.items[rows].astype(np.int64),
-        weight=sample.weight[rows],
-        psu=sample.psu[rows],
-        design=sample.design,
+    if absent := [axis for axis in axes if axis not in groups]:
+        raise InputError(f"The survey has no {absent[0]}. Drop it from the study's axes.")
+    kept, weight = people.eligible.copy(), people.sample.weight.copy()
+    codes = {axis: people.levels(axis, groups[axis]) for axis in axes}
+    for axis, code in codes.items():
+        kept &= np.array([*(key in settings.axis[axis].levels for key in groups[axis]), False])[
+            code
+        ]
+        # A level that some cycles lack has its true share, as in the Reference.
+        recorded = reference.recorded.get(axis, {})
+        weight /= np.array([*(recorded.get(key, 1) for key in groups[axis]), 1])[code]
+    items, lowest = people.items[kept].astype(np.int64), settings.instrument.codes[0]
+    example, pattern = distinct_rows(items)
+    tails = pattern_tails(survey_norms(reference, lowest), items[example] - lowest)[pattern]
+    traits = pl.DataFrame(
+        {
+            axis: pl.Series(list(groups[axis]), dtype=pl.Categorical).gather(code[kept])
+            for axis, code in codes.items()
+        }
+        | {"total": pl.Series(items.sum(axis=1))}
+    ).with_columns(tidy=tails[:, 1] > 0.5, erratic=tails[:, 2] > 0.5)
+    levels = np.array([*codes.values()], dtype=np.int64).reshape(len(axes), len(kept)).T[kept]
+    return Pool(
+        traits,
+        axes,
+        distinct_rows(levels)[1],
+        items,
+        weight[kept],
+        people.sample.psu[kept],
+        people.sample.design,
     )
 
 
-def as_corpus(answers: Ints, traits: pl.DataFrame, settings: Settings) -> Corpus:
-    """Deal each persona's answers to the study's framings in turn."""
-    count, framings = answers.shape[1], list(settings.framing)
-    items = answers.reshape(-1, answers.shape[2])
-    draw = np.tile(np.arange(count), len(traits))
-    draws = traits[np.repeat(np.arange(len(traits)), count)].with_columns(
-        *pl.DataFrame(items, dict.fromkeys(settings.instrument.columns, pl.Int16)),
+def as_corpus(
+    pool: Pool, who: Ints, answers: Ints, settings: Settings, grid: bool = False
+) -> Corpus:
+    """One row for each patient or, for a grid, draws that are dealt to its framings in turn."""
+    framings, row = pl.Series(list(settings.framing) if grid else [UNNAMED]), np.arange(len(who))
+    draws = pl.DataFrame(
+        answers, dict.fromkeys(settings.instrument.columns, pl.Int16), orient="row"
+    ).with_columns(
+        *(pool.traits[axis].gather(who) for axis in pool.axes),
+        pl.lit(not grid).alias(DISTINCT),
         arm=pl.lit(MAIN),
         model=pl.lit("real respondents"),
-        framing=pl.Series(framings).gather(draw % len(framings)),
-        draw=draw // len(framings) + 1,
-        total=items.sum(axis=1),
+        framing=framings.gather(row % len(framings)),
+        persona=pl.Series(pool.cell[who]).cast(pl.String),
+        total=answers.sum(axis=1),
         problem=pl.lit(None, pl.String),
     )
-    axes = {}
-    for name in settings.cohorts.grid:
-        axis = settings.axis[name]
-        axes[name] = replace(
-            axis, levels={k: v for k, v in axis.levels.items() if k in traits[name]}
-        )
-    return Corpus(draws, axes)
+    return Corpus(draws, occurring_axes(draws, {axis: settings.axis[axis] for axis in pool.axes}))

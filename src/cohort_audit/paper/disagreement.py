@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cohort_audit.analysis.checks import gaps
-from cohort_audit.analysis.checks.check import Status
-from cohort_audit.analysis.checks.verdicts import Verdict, verdicts
+from cohort_audit.analysis.checks.judgement import Status, Verdict
+from cohort_audit.analysis.checks.tables import gaps
+from cohort_audit.analysis.checks.verdicts import verdicts
 from cohort_audit.analysis.describe.covariance import covariance
 from cohort_audit.analysis.describe.gateway import gateway
 from cohort_audit.analysis.describe.stability import flip
@@ -29,6 +29,7 @@ _GAP_READINGS = {
 @table(
     "Where the methods disagree",
     "topic subject",
+    revision=2,
     observed=Measure("Simulated", "What the cohort gives, from the topic's own table.", "ratio"),
     paper_benchmark=Measure(
         "Paper's benchmark", "What the paper sets it against.", "ratio", "both"
@@ -46,7 +47,7 @@ def _gaps(evidence: Evidence) -> Iterator[Row]:
     models = evidence.comparable.values("model")
     pooled = models[0] if len(models) == 1 else ALL
     for theirs in contrast(evidence).rows(model=ALL):
-        ours = gaps.table(evidence).row(model=pooled, framing=ALL, contrast=theirs["contrast"])
+        ours = gaps(evidence).row(model=pooled, framing=ALL, contrast=theirs["contrast"])
         wrong = _below(theirs["q_crude"], _SIGNIFICANT)
         if ours and wrong != (ours["status"] == Status.OUTSIDE):
             yield Row(

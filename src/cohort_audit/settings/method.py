@@ -25,6 +25,7 @@ class Tolerances:
     in_group: float = Field(ge=1)
     structure: float = Field(gt=0)
     structure_in_group: float = Field(gt=0)
+    max_pair_difference: float = Field(gt=0)
     min_loading: float
     min_eigenvalue_ratio: float = Field(gt=0)
     min_congruence: float = Field(gt=0, lt=1)

@@ -1,9 +1,9 @@
-"""The distance between two noisy vectors, less what their noise adds to it."""
+"""The distance between two noisy vectors: the root mean square, and the largest gap."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from cohort_audit.stats.arrays import Floats, divide
 from cohort_audit.stats.intervals import Interval
@@ -36,3 +36,14 @@ def distance_of(difference: Floats, root: Floats) -> Distance:
     entries, squares = difference.shape[-1], (difference**2).sum(axis=-1)
     along = divide(((difference @ root.T) ** 2).sum(axis=-1), squares, 0)
     return Distance(np.sqrt(squares / entries), along / entries, (root**2).sum() / entries)
+
+
+def largest_gap(difference: Floats, errors: Floats, df: float, tail: float) -> Interval:
+    """The largest |difference|, which for cumulative shares is Kolmogorov's D.
+
+    It is under a limit only if every difference is, so the upper end is the largest of their
+    upper ends. It is over a limit if any is, so the lower end is Bonferroni's.
+    """
+    gaps = np.abs(difference)
+    low = (gaps - stdtrit(df, 1 - tail / len(gaps)) * errors).max()
+    return Interval(gaps.max(), max(low, 0), (gaps + stdtrit(df, 1 - tail) * errors).max())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from cohort_audit.stats.arrays import ratio
 from cohort_audit.stats.intervals import Estimate, Interval, clopper_pearson
@@ -38,24 +39,27 @@ class Fieller:
 
 
 def share_ratio(share: Estimate, size: float, benchmark: Estimate, tail: float) -> Interval:
-    """A share p over a benchmark share q, by MOVER (Zou and Donner 2008, Stat Med 27:1693).
+    """A share p over a benchmark share q, by MOVER (Donner and Zou 2012, SMMR 21:347).
 
-    p has the exact binomial interval (l, u) at its effective size, p (1 - p) / se^2 or `size`,
-    whichever is less (Korn and Graubard 1998), so a share of 0 has an upper limit. With
-    m = t se_q / q, the ends are p / q times exp(-hypot(log(p / l), m)) and
-    exp(hypot(log(u / p), m)).
+    Each has the exact binomial interval at its effective size p (1 - p) / se^2 (Korn and Graubard
+    1998), which for p is at most `size`, so a share of 0 has an upper limit. With those limits
+    (l, u), the lower end is the r at which p - r q = hypot(p - l_p, r (u_q - q)), and the upper
+    end is the inverse of the lower end of q / p.
     """
-    p = float(np.clip(share.value, 0, 1))
+    p, q = (float(np.clip(estimate.value, 0, 1)) for estimate in (share, benchmark))
+    if not 0 < q < 1:
+        return Interval(ratio(p, q), 0.0, np.inf)
     if 0 < p < 1 and share.se > 0:
         size = min(size, p * (1 - p) / share.se**2)
-    low, high = clopper_pearson(p, size, tail)
-    margin = benchmark.critical(tail) * ratio(benchmark.se, benchmark.value)
+    p_low, p_high = clopper_pearson(p, size, tail)
+    # Few degrees of freedom cut the effective size by (z / t)^2.
+    theirs = q * (1 - q) * (ndtri(1 - tail) / (benchmark.critical(tail) * benchmark.se)) ** 2
+    q_low, q_high = clopper_pearson(q, theirs, tail)
+    inverse = _lower_end(q, q_low, p, p_high)
+    return Interval(p / q, _lower_end(p, p_low, q, q_high), 1 / inverse if inverse else np.inf)
 
-    def widening(own: float) -> float:
-        # hypot(own, margin) - own, in a form that stays finite when the share is 0.
-        return float(np.exp(margin**2 / (np.hypot(own, margin) + own))) if margin else 1.0
 
-    down = np.log(p / low) if low else np.inf
-    up = np.log(high / p) if p else np.inf
-    ends = Interval(p, low / widening(down), high * widening(up))
-    return ends.scaled(ratio(1, benchmark.value))
+def _lower_end(x: float, x_low: float, y: float, y_high: float) -> float:
+    """The smaller root of a r^2 - 2 x y r + c, in a form that holds when a is 0."""
+    a, c = y_high * (2 * y - y_high), x_low * (2 * x - x_low)
+    return float(c / (x * y + np.sqrt(max((x * y) ** 2 - a * c, 0)))) if c else 0.0

@@ -1,7 +1,7 @@
 """What real people score in any set of levels, and the survey's error in any sum of such means."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -28,7 +28,7 @@ class Domains:
     reference: Reference
     axes: tuple[str, ...]
     levels: Ints  # Domains by axes.
-    scope: dict[str, list[int]]  # Only respondents with these levels are counted.
+    scope: dict[str, tuple[int, ...]]  # Only respondents with these levels are counted.
     cells: Cells
 
     @cached_property
@@ -89,10 +89,13 @@ class Domains:
         for totals, outcome in stored[: 1 + screens.any()]:
             _, scores = linearise(coarse._sum(totals.T).T, coarse._sum(cross.weight.T).T)
             clustered = self.reference.design.standard_error(np.nan_to_num(scores) @ coefficients.T)
-            effects.append(divide(clustered**2, coarse._unclustered(coefficients, outcome)[:, 0], 1))
+            effects.append(
+                divide(clustered**2, coarse._unclustered(coefficients, outcome)[:, 0], 1)
+            )
         effect = np.where(screens, effects[-1][:, None], effects[0][:, None])
         return np.asarray(self._unclustered(coefficients, outcomes) * np.maximum(effect, 1))
 
+    @cached_property
     def share_variance(self) -> Floats:
         """The variance of each domain's share of the first, by the same rule."""
         coarse = self._coarse
@@ -121,7 +124,9 @@ class Domains:
     def _unclustered(self, coefficients: Floats, outcomes: Floats) -> Floats:
         example, _ = self._distinct
         merged = sum_by(self.distinct, coefficients.T, len(example)).T
-        return np.asarray(merged**2 @ divide(self.variances(outcomes), self.effective_n[:, None], 0)[example])
+        return np.asarray(
+            merged**2 @ divide(self.variances(outcomes), self.effective_n[:, None], 0)[example]
+        )
 
     def _sum(self, by_cell: Floats) -> Floats:
         return np.asarray((self._members @ by_cell)[self.distinct])
@@ -157,6 +162,20 @@ class Domains:
             by_level = [1 / recorded.get(level, 1) for level in self.reference.anchors[axis]]
             multipliers *= np.isin(code, self.scope[axis]) * np.append(by_level, 1)[code]
         return multipliers
+
+
+def domains_of(reference: Reference, levels: Ints, scope: dict[str, list[int]]) -> Domains:
+    """Domains over the axes of `scope`. Every model of a study asks for the same ones."""
+    frozen = tuple((axis, tuple(codes)) for axis, codes in scope.items())
+    return _remembered(reference, levels.tobytes(), len(levels), frozen)
+
+
+@lru_cache(maxsize=64)
+def _remembered(
+    reference: Reference, levels: bytes, count: int, scope: tuple[tuple[str, tuple[int, ...]], ...]
+) -> Domains:
+    matrix = np.frombuffer(levels, np.int64).reshape(count, len(scope))
+    return Domains(reference, tuple(dict(scope)), matrix, dict(scope), reference.joint)
 
 
 def _variances(shares: Floats, outcomes: Floats) -> Floats:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from cohort_audit.stats.arrays import Floats, Ints
 from cohort_audit.stats.psychometrics.graded import GradedModel, fit_graded
 from cohort_audit.stats.psychometrics.indicators import pair_tables
-from cohort_audit.stats.psychometrics.norms import norms_of
+from cohort_audit.stats.psychometrics.norms import Norms, norms_of
 from cohort_audit.survey.reference import FEWEST_RANKED, ItemSums, Patterns, Reference
 
 FEWEST_ITEMS = 3
@@ -25,11 +25,17 @@ def graded_model(patterns: Patterns, lowest: int, categories: int) -> GradedMode
     return fit_graded(answers, patterns.weight, categories)
 
 
-def pattern_tails(model: GradedModel | None, survey: Patterns, lowest: int, of: Ints) -> Floats:
-    """`Norms.tails` of patterns that count from 0. With no model, none can be ranked."""
-    if model is None:
-        return np.zeros((len(of), 3))
-    return norms_of(model, survey.answers - lowest, survey.n, survey.weight).tails(of)
+def pattern_tails(norms: Norms | None, patterns: Ints) -> Floats:
+    """`Norms.tails` of patterns that count from 0. With no norms, none can be ranked."""
+    return norms.tails(patterns) if norms else np.zeros((len(patterns), 3))
+
+
+@lru_cache(maxsize=4)
+def survey_norms(reference: Reference, lowest: int) -> Norms | None:
+    patterns = reference.patterns
+    return reference.graded and norms_of(
+        reference.graded, patterns.answers - lowest, patterns.n, patterns.weight
+    )
 
 
 def item_sums(
@@ -45,5 +51,5 @@ def item_sums(
 def whole_survey(reference: Reference, codes: tuple[int, ...]) -> ItemSums:
     patterns, squared = reference.patterns, reference.joint.squared_weight.sum(keepdims=True)
     answers = patterns.answers - codes[0]
-    tails = pattern_tails(reference.graded, patterns, codes[0], answers)
+    tails = pattern_tails(survey_norms(reference, codes[0]), answers)
     return item_sums(csr_array(patterns.weight[None]), squared, answers, len(codes), tails)[0]

@@ -12,14 +12,28 @@ from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.settings.instrument import Instrument, band_of
 from cohort_audit.settings.population import Population
-from cohort_audit.stats.psychometrics.graded import GradedModel
-from cohort_audit.survey.item_sums import FEWEST_ITEMS, MAX_ITEMS, graded_model, item_sums, pattern_tails
 from cohort_audit.settings.survey import Survey
 from cohort_audit.stats.arrays import Floats, Ints, Mask, moments, sum_by
+from cohort_audit.stats.psychometrics.graded import GradedModel
+from cohort_audit.stats.psychometrics.norms import norms_of
 from cohort_audit.survey.design import Design
 from cohort_audit.survey.estimates import anchor, distribution
+from cohort_audit.survey.item_sums import (
+    FEWEST_ITEMS,
+    MAX_ITEMS,
+    graded_model,
+    item_sums,
+    pattern_tails,
+)
 from cohort_audit.survey.microdata import CYCLE, read_microdata
-from cohort_audit.survey.reference import FEWEST_PRIVATE, Cells, Cross, ItemSums, Patterns, Reference
+from cohort_audit.survey.reference import (
+    FEWEST_PRIVATE,
+    Cells,
+    Cross,
+    ItemSums,
+    Patterns,
+    Reference,
+)
 from cohort_audit.survey.respondents import Respondents, Sample, respondents_of
 from cohort_audit.survey.validation import Validation, validate
 
@@ -219,7 +233,9 @@ def _item_sums(
         return {}
     codes, kept = people.instrument.codes, people.eligible
     answers = patterns.answers - codes[0]
-    tails = pattern_tails(graded, patterns, codes[0], answers)
+    tails = pattern_tails(
+        graded and norms_of(graded, answers, patterns.n, patterns.weight), answers
+    )
 
     def sums(member: Mask) -> ItemSums:
         weight = (people.sample.weight * member)[kept]

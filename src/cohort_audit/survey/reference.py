@@ -1,6 +1,6 @@
 """The Reference: all that an audit needs from a survey, as aggregates."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -108,11 +108,6 @@ class Reference:
     @cached_property
     def _codes(self) -> dict[int, Ints]:
         return {}
-
-    def crossable(self, axes: Collection[str], including: str | None) -> list[tuple[str, ...]]:
-        """The sets of these axes that can be held equal together."""
-        options = [c.axes for c in self.crosses if including is None or including in c.axes]
-        return [tuple(axis for axis in option if axis in axes) for option in options]
 
     def cells_of(self, axes: Sequence[str]) -> Cross:
         """The cells of these axes whose levels are all known, weighted as population shares."""

@@ -12,9 +12,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from cohort_audit.errors import InputError
+from cohort_audit.stats.psychometrics.graded import GradedModel
 from cohort_audit.survey.design import Design
 from cohort_audit.survey.estimates import Anchor
-from cohort_audit.stats.psychometrics.graded import GradedModel
 from cohort_audit.survey.item_sums import graded_model
 from cohort_audit.survey.reference import Cells, Cross, ItemSums, Patterns, Reference
 from cohort_audit.survey.validation import Validation

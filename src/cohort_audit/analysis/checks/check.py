@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
 
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.standardisation import Basis, Pair, matching
 from cohort_audit.analysis.evidence import Evidence, Group
 from cohort_audit.analysis.tables import DrawFilter, Value
 from cohort_audit.provenance.table import Measure
+from cohort_audit.stats.distance import largest_gap
 from cohort_audit.stats.intervals import Interval
 from cohort_audit.stats.power import Reach, standard_errors_needed
 
@@ -74,6 +78,13 @@ def reach_of(cohort: Cohort, pair: Pair, margin: float, tests: int = 1) -> Reach
     needed = standard_errors_needed(cohort.evidence.method.alpha, tests)
     offset = abs(pair.simulated.value - pair.survey.value)
     return Reach(needed * pair.shrinking_se, needed * pair.lasting_se, margin, offset)
+
+
+def largest_share_gap(shares: list[Pair]) -> Callable[[float], Interval]:
+    """The interval of the largest difference among some shares, in percentage points."""
+    gaps = np.array([pair.simulated.value - pair.survey.value for pair in shares])
+    errors = np.hypot(*np.array([(pair.simulated.se, pair.survey.se) for pair in shares]).T)
+    return partial(largest_gap, 100 * gaps, 100 * errors, shares[errors.argmax()].difference.df)
 
 
 @dataclass(frozen=True)

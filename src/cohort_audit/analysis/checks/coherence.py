@@ -84,4 +84,6 @@ def _shares(
     real = theirs.tails[column] / theirs.tails[0]
     real_se = np.sqrt(real * (1 - real) / (theirs.effective_n * theirs.tails[0] / theirs.weight))
     expected = np.sqrt(real * (1 - real) / size)
-    return Pair(Estimate(share, se, np.inf), Estimate(real, real_se, np.inf), size, expected, real_se)
+    return Pair(
+        Estimate(share, se, np.inf), Estimate(real, real_se, np.inf), size, expected, real_se
+    )

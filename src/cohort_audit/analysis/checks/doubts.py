@@ -51,7 +51,9 @@ def _poorly_answered(cohort: Cohort) -> str | None:
     for labels, level in parts:
         example, part = distinct(rows.framing, level)
         refused, asked = np.bincount(part, rows.refused), np.bincount(part)
-        poor = (asked - refused < evidence.method.tolerance.min_valid * asked) & (refused >= _FEW_REFUSED)
+        poor = (asked - refused < evidence.method.tolerance.min_valid * asked) & (
+            refused >= _FEW_REFUSED
+        )
         for at in np.flatnonzero(poor & (level[example] >= 0)):
             framing = cohort.codebook.framings[rows.framing[example[at]]]
             under = "" if framing == UNNAMED else f" under {framing}"

@@ -38,7 +38,10 @@ _REGIONS = ("reversed", "missing", "attenuated", "kept", "steepened")
         uses="survey",
     ),
     strata=Measure(
-        "Strata", "The cells of the other axes that have both groups on both sides.", "count", "both"
+        "Strata",
+        "The cells of the other axes that have both groups on both sides.",
+        "count",
+        "both",
     ),
     judged=JUDGED,
 )
@@ -78,7 +81,8 @@ def gaps(cohort: Cohort) -> Iterator[Comparison]:
                 "judged": 100 * matched.judged,
                 **described,
                 "region": _region(ratio.interval(evidence.method.alpha / len(contrasts) / 2), most),
-                "held_equal": " ".join(a for a in cohort.target.levels if a != contrast.axis) or None,
+                "held_equal": " ".join(a for a in cohort.target.levels if a != contrast.axis)
+                or None,
             },
         )
 

@@ -34,7 +34,9 @@ class Solution:
 
 def solve(rho: Floats, start: Floats | None = None, tolerance: float = 1e-9) -> Solution:
     matrix = as_matrix(rho)
-    return Solution(least_squares(matrix, start=start, tolerance=tolerance), eigenvalue_ratio(matrix))
+    return Solution(
+        least_squares(matrix, start=start, tolerance=tolerance), eigenvalue_ratio(matrix)
+    )
 
 
 def general_factor(
@@ -43,10 +45,14 @@ def general_factor(
     """Noise makes each criterion look worse, so it fails on the best case that noise allows."""
     limits = cohort.evidence.method.tolerance
     real = solve(survey[0]) if survey else None
-    if real and (real.loadings.min() < limits.min_loading or real.dominance < limits.min_eigenvalue_ratio):
+    if real and (
+        real.loadings.min() < limits.min_loading or real.dominance < limits.min_eigenvalue_ratio
+    ):
         return  # These people have no general factor of their own.
     fit = solve(rho)
-    replicates = _replicates(cohort.evidence, rho, np.vstack([root, survey[1]]) if survey else root, fit)
+    replicates = _replicates(
+        cohort.evidence, rho, np.vstack([root, survey[1]]) if survey else root, fit
+    )
 
     def criterion(
         name: str,

@@ -11,7 +11,7 @@ from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.rows import coded
 from cohort_audit.analysis.evidence import EVERYONE, Evidence, Group, once
 from cohort_audit.stats.arrays import Floats
-from cohort_audit.survey.item_sums import item_sums, pattern_tails, whole_survey
+from cohort_audit.survey.item_sums import item_sums, pattern_tails, survey_norms, whole_survey
 from cohort_audit.survey.reference import ItemSums
 
 # The survey's items are summed for single levels. Those stand for a cohort's groups only while
@@ -28,10 +28,8 @@ class ItemPair:
 
 @once
 def tails_of_patterns(evidence: Evidence) -> Floats:
-    patterns, reference = coded(evidence)[1].patterns, evidence.reference
-    if reference is None:
-        return np.zeros((len(patterns), 3))
-    return pattern_tails(reference.graded, reference.patterns, evidence.instrument.codes[0], patterns)
+    norms = evidence.reference and survey_norms(evidence.reference, evidence.instrument.codes[0])
+    return pattern_tails(norms, coded(evidence)[1].patterns)
 
 
 @once
@@ -58,7 +56,11 @@ def _survey_sums(cohort: Cohort) -> dict[Group, ItemSums | None]:
     everyone = whole_survey(reference, cohort.evidence.instrument.codes)
     if not reference.item_sums:
         return {EVERYONE: everyone}
-    narrowed = {a: share for a, share in target.restricted.items() if share < _MOST_PEOPLE and target.levels[a]}
+    narrowed = {
+        a: share
+        for a, share in target.restricted.items()
+        if share < _MOST_PEOPLE and target.levels[a]
+    }
     if narrowed:
         axis = min(narrowed, key=narrowed.__getitem__)
         everyone = reduce(add, (reference.item_sums[axis][level] for level in target.levels[axis]))

@@ -139,7 +139,10 @@ def _doubted(cohort: Cohort, check: Check, findings: list[Finding]) -> list[Find
     """Take back what is inside, where the rows may hide something."""
     if doubt := doubt_about(cohort, check):
         # More rows would not lift it, so it stands in place of a count of them.
-        return [f if f.status == Status.OUTSIDE else replace(f.doubted(doubt), doubt=doubt) for f in findings]
+        return [
+            f if f.status == Status.OUTSIDE else replace(f.doubted(doubt), doubt=doubt)
+            for f in findings
+        ]
     survivors = set()
     shown = any(finding.status == Status.INSIDE for finding in findings)
     if shown and check.on_totals and cohort.intended.refused.any():

@@ -5,8 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from cohort_audit.analysis.checks.check import Comparison, check, reach_of
-from cohort_audit.analysis.checks.spread import largest_gap
+from cohort_audit.analysis.checks.check import Comparison, check, largest_share_gap, reach_of
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.standardisation import Pair
 from cohort_audit.analysis.evidence import Group, UnsupportedError
@@ -50,7 +49,9 @@ def mix(cohort: Cohort) -> Iterator[Comparison]:
             yield _compare_level(cohort, group, pair)
     for first, second in combinations(groups, 2):
         known = (codes[first] != ANY) & (codes[second] != ANY)
-        if known.any() and (pairs := _shares(cohort, list(product(groups[first], groups[second])), known)):
+        if known.any() and (
+            pairs := _shares(cohort, list(product(groups[first], groups[second])), known)
+        ):
             yield _compare_axes(cohort, first, second, pairs)
 
 
@@ -65,12 +66,14 @@ def _shares(cohort: Cohort, members: list[tuple[Group, ...]], known: Mask) -> li
     inside = np.array([np.all([cohort.blocks_in(g) for g in groups], axis=0) for groups in members])
     share, size = inside @ weight / weight.sum(), weight.sum() ** 2 / squared.sum()
     variance: Floats = (inside - share[:, None]) ** 2 @ squared / weight.sum() ** 2
-    theirs, their_error = real.weight[1:] / real.weight[0], np.sqrt(real.share_variance()[1:])
+    theirs, their_error = real.weight[1:] / real.weight[0], np.sqrt(real.share_variance[1:])
     expected, df = np.sqrt(theirs * (1 - theirs) / size), real.reference.design.df
     errors = np.maximum(np.sqrt(variance), expected)
     return [
         Pair(Estimate(p, se, max(size - 1, 1)), Estimate(q, q_se, df), size, real_se, q_se)
-        for p, se, q, q_se, real_se in zip(share, errors, theirs, their_error, expected, strict=True)
+        for p, se, q, q_se, real_se in zip(
+            share, errors, theirs, their_error, expected, strict=True
+        )
     ]
 
 
@@ -80,7 +83,10 @@ def _compare_level(cohort: Cohort, group: Group, pair: Pair) -> Comparison:
     angles = np.arcsin(np.sqrt(real)) + np.array([-1, 1]) * limits.mix_effect_size / 2
     least, most = (np.sin(angles.clip(0, np.pi / 2)) ** 2 - real).clip(-limits.mix, limits.mix)
     # No share can pass 0 or 1, so an end that lies there cannot be missed.
-    least, most = (-limits.mix if angles[0] <= 0 else least), (limits.mix if angles[1] >= np.pi / 2 else most)
+    least, most = (
+        (-limits.mix if angles[0] <= 0 else least),
+        (limits.mix if angles[1] >= np.pi / 2 else most),
+    )
     described = cohort.evidence.describe(group)
     return Comparison(
         group.level,
@@ -101,7 +107,7 @@ def _compare_axes(cohort: Cohort, first: str, second: str, pairs: list[Pair]) ->
         f"{first}_by_{second}",
         f"the largest gap in the shares of {label}",
         cohort.source(),
-        lambda tail: largest_gap(pairs, tail),
+        largest_share_gap(pairs),
         (-np.inf, 100 * most),
         reach_of(cohort, max(pairs, key=lambda pair: pair.shrinking_se), most, tests=2),
         " percentage points",

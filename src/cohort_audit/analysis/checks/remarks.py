@@ -14,7 +14,9 @@ def remarks(evidence: Evidence) -> list[str]:
     overall = [c for (_, framing), c in cohorts(evidence).items() if framing == ALL]
     said = [remark for cohort in overall for remark in _about(cohort)]
     if clinical := [cohort for cohort in overall if _looks_clinical(cohort)]:
-        who = "the cohort" if len(clinical) == len(overall) else ", ".join(c.model for c in clinical)
+        who = (
+            "the cohort" if len(clinical) == len(overall) else ", ".join(c.model for c in clinical)
+        )
         said.append(
             f"Most patients of {who} screen positive, as in a clinical sample. If that is "
             "intended, compare them with their own kind by adding: population=screen-positive"

@@ -33,7 +33,9 @@ def sentence(cohort: Cohort, check: Check, judgement: Judgement, later: Verdict 
     if verdict != Verdict.FAIL:
         said += _groups(judgement)
     if cohort.can_be_judged and cohort.copies > 1:
-        said.append(f"Its rows are copies, so it is judged as {cohort.totals.effective_n:,.0f} rows.")
+        said.append(
+            f"Its rows are copies, so it is judged as {cohort.totals.effective_n:,.0f} rows."
+        )
     if later and cohort.evidence.later:
         said.append(f"Against {cohort.evidence.later.survey} it would {_WOULD[later]}.")
     return " ".join(said)
@@ -60,7 +62,9 @@ def _figures(finding: Finding) -> str:
         return "cannot be estimated from these rows"
     digits = 3 if 0 < comparison.tolerance[1] < 0.2 else 2
     bounded = math.isfinite(low) and math.isfinite(high)
-    interval = f"interval {low:.{digits}f} to {high:.{digits}f}" if bounded else "no bounded interval"
+    interval = (
+        f"interval {low:.{digits}f} to {high:.{digits}f}" if bounded else "no bounded interval"
+    )
     return f"is {value:.{digits}f}{comparison.unit} ({interval}; tolerance {tolerance_text(comparison)})"
 
 

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from cohort_audit.analysis.checks.check import JUDGED, Comparison, Place, check, reach_of
+from cohort_audit.analysis.checks.check import (
+    JUDGED,
+    Comparison,
+    Place,
+    check,
+    largest_share_gap,
+    reach_of,
+)
 from cohort_audit.analysis.checks.level import compare_shares
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.standardisation import Pair, Sums, questions
@@ -33,7 +39,9 @@ _SEVERE_BANDS = 2
         "ratio",
         "both",
     ),
-    simulated=Measure("Simulated", "The cohort's SD in points, or its share in %.", "ratio", "both"),
+    simulated=Measure(
+        "Simulated", "The cohort's SD in points, or its share in %.", "ratio", "both"
+    ),
     survey=Measure("Real people", "The same in the survey.", "ratio", "survey"),
     judged=JUDGED,
 )
@@ -48,9 +56,14 @@ def spread(cohort: Cohort) -> Iterator[Comparison]:
     outcomes[:, -1] = totals >= severe_from
     has_severe = bool(np.ptp(outcomes[real > 0, -1]))
     for question in questions(cohort):
-        found = zip(question.groups, question.sums.pairs(outcomes), _variances(question.sums), strict=True)
+        found = zip(
+            question.groups, question.sums.pairs(outcomes), _variances(question.sums), strict=True
+        )
         for group, (*cumulative, severe), variances in found:
-            place, times = Place(cohort, group, question.basis), limits.in_group if group.axis else 1
+            place, times = (
+                Place(cohort, group, question.basis),
+                limits.in_group if group.axis else 1,
+            )
             most = times * limits.distribution
             yield _compare_sd(place, variances, limits.sd**times)
             yield _compare_distributions(place, cumulative, most)
@@ -95,26 +108,13 @@ def _compare_distributions(place: Place, cumulative: list[Pair], most: float) ->
     return place.comparison(
         "distribution",
         "the largest gap between the cumulative distributions",
-        partial(largest_gap, cumulative),
+        largest_share_gap(cumulative),
         (-np.inf, 100 * most),
         replace(reach, offset=abs(widest.difference.value)),
         " percentage points",
         simulated=100 * widest.simulated.value,
         survey=100 * widest.survey.value,
     )
-
-
-def largest_gap(shares: list[Pair], tail: float) -> Interval:
-    """The largest |difference| in percentage points, which for cumulative shares is Kolmogorov's D.
-
-    It is under a limit only if every difference is, so the upper end is the largest of their
-    upper ends. It is over a limit if any is, so the lower end is Bonferroni's.
-    """
-    gaps = np.abs([pair.simulated.value - pair.survey.value for pair in shares])
-    errors = np.array([np.hypot(pair.simulated.se, pair.survey.se) for pair in shares])
-    typical = shares[errors.argmax()].difference
-    low = (gaps - typical.critical(tail / len(shares) / 2) * errors).max()
-    return Interval(gaps.max(), max(low, 0), (gaps + typical.critical(tail) * errors).max()).scaled(100)
 
 
 def _compare_floor(place: Place, pair: Pair, total: int, most: float) -> Comparison:

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import combinations
 
 import numpy as np
 from scipy.sparse import eye_array
 
 from cohort_audit.analysis.checks.check import Comparison, Place, check
 from cohort_audit.analysis.checks.general_factor import general_factor
-from cohort_audit.analysis.checks.items import ItemPair, item_pairs, too_few
+from cohort_audit.analysis.checks.items import item_pairs, too_few
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.evidence import TooLittleError
 from cohort_audit.provenance.table import Measure
 from cohort_audit.settings.method import Method
 from cohort_audit.stats.arrays import Floats, divide
-from cohort_audit.stats.distance import distance_of
+from cohort_audit.stats.distance import distance_of, largest_gap
 from cohort_audit.stats.intervals import Interval
 from cohort_audit.stats.power import POWER, Reach
 from cohort_audit.stats.psychometrics.matrix import correlations_of, covariance_root
@@ -33,7 +34,8 @@ _UNKNOWN = Interval(np.nan, np.nan, np.nan)
     value=Measure(
         "Value",
         "For `correlations`, the root mean square difference between the cohort's polychoric "
-        "correlations and the survey's, less what noise adds to it. The others come from a "
+        "correlations and the survey's, less what noise adds to it. For `worst_pair`, the "
+        "largest difference in any one of them. The others come from a "
         "one-factor fit: the lowest loading, the first eigenvalue over the second, Tucker's "
         "congruence with the survey's loadings, and the root mean square difference from them.",
         "p",
@@ -47,46 +49,61 @@ def structure(cohort: Cohort) -> Iterator[Comparison]:
     ours = correlations_of(np.array([p.simulated.tables for p in pairs]), method.max_correlation)
     scale = np.sqrt(units.squared_weight) / units.weight.sum()
     root = covariance_root(ours.influence[0], units.answers, scale, cohort.codebook.patterns, rng)
-    # A patient's repeated draws say more than one row does, by as much in every group.
-    independent = ours.unit_variance[0].sum() / units.effective_n
-    gain = np.clip(divide(independent, (root**2).sum(), 1), 1, len(cohort.rows) / cohort.copies / units.effective_n) if cohort.has_repeated_patients else 1
-    sizes = gain * np.array([pair.simulated.effective_n for pair in pairs])
+    sizes = np.array([pair.simulated.effective_n for pair in pairs])
+    if cohort.has_repeated_patients and root.any():
+        # A patient's repeated draws say more than one row does, by as much in every group.
+        independent_rows = ours.unit_variance[0].sum() / (root**2).sum()
+        sizes *= np.clip(independent_rows, sizes[0], len(cohort.rows)) / sizes[0]
     doubt = too_few(evidence, sizes[0], "independent rows")
-
     if evidence.reference is None:
         if doubt:
             raise TooLittleError(doubt)
         yield from general_factor(cohort, ours.rho[0], root, None)
         return
+
     real = [pair.survey for pair in pairs if pair.survey]
     theirs = correlations_of(np.array([sums.tables for sums in real]), method.max_correlation)
+    real_sizes = np.array([sums.effective_n for sums in real])
     noise = _noise(evidence.reference, evidence.instrument.codes, method)
+    expected, lasting = (theirs.unit_variance / n[:, None] for n in (sizes, real_sizes))
+    # Sparse tables understate their own variance, so it is at least what real people's is.
+    errors = np.sqrt(np.maximum(ours.unit_variance / sizes[:, None], expected) + lasting)
+    reaches = noise.reach * np.sqrt([expected.mean(axis=1), lasting.mean(axis=1)]).T
+    # The polychoric correlations of a few people are erratic, so they neither pass nor fail.
+    enough = np.minimum(sizes, real_sizes) >= method.tolerance.min_draws
     for at, pair in enumerate(pairs):
-        # Sparse tables understate their own variance, so it is at least what real people's is.
-        variance = np.maximum(ours.unit_variance[at], theirs.unit_variance[at]) / sizes[at]
-        real_variance = theirs.unit_variance[at] / real[at].effective_n
-        spread = noise.root * np.sqrt(variance + real_variance)
-        reaches = noise.reach * np.sqrt([theirs.unit_variance[at].mean() / sizes[at], real_variance.mean()])
-        yield _compare(cohort, pair, ours.rho[at] - theirs.rho[at], spread, reaches, min(sizes[at], real[at].effective_n))
-    if not doubt:
-        real_root = noise.root * np.sqrt(theirs.unit_variance[0] / real[0].effective_n)
-        yield from general_factor(cohort, ours.rho[0], root, (theirs.rho[0], real_root))
+        limits, distance = (
+            method.tolerance,
+            distance_of(ours.rho[at] - theirs.rho[at], noise.root * errors[at]),
+        )
+        most = limits.structure_in_group if pair.group.axis else limits.structure
+        on_survey = reaches[at, 1] if real_sizes[at] >= limits.min_draws else np.inf
+        yield Place(cohort, pair.group).comparison(
+            "correlations",
+            "the typical difference between its item correlations and real people's",
+            distance.interval if enough[at] else lambda _: _UNKNOWN,
+            (-np.inf, most),
+            Reach(reaches[at, 0], on_survey, most, distance.interval(0.5).value),
+        )
+    if enough[0]:
+        yield _worst_pair(cohort, ours.rho[0] - theirs.rho[0], errors[0])
+        yield from general_factor(
+            cohort, ours.rho[0], root, (theirs.rho[0], noise.root * np.sqrt(lasting[0]))
+        )
 
 
-def _compare(
-    cohort: Cohort, pair: ItemPair, difference: Floats, root: Floats, reaches: Floats, size: float
-) -> Comparison:
-    limits = cohort.evidence.method.tolerance
-    most = limits.structure_in_group if pair.group.axis else limits.structure
-    distance = distance_of(difference, root)
-    # Polychoric correlations of a few people are erratic, and neither pass nor fail.
-    interval = distance.interval if size >= limits.min_draws else lambda _: _UNKNOWN
-    return Place(cohort, pair.group).comparison(
-        "correlations",
-        "the typical difference between its item correlations and real people's",
-        interval,
-        (-np.inf, most),
-        Reach(reaches[0], reaches[1], most, distance.interval(0.5).value),
+def _worst_pair(cohort: Cohort, difference: Floats, errors: Floats) -> Comparison:
+    """A few correlations that are far off can hide in the root mean square of many."""
+    pairs = list(combinations(cohort.evidence.instrument.items, 2))
+    first, second = pairs[np.abs(difference).argmax()]
+    return Comparison(
+        "worst_pair",
+        f"the largest difference from real people's correlations, that of “{first}” with “{second}”,",
+        cohort.source(),
+        partial(largest_gap, difference, errors, np.inf),
+        (-np.inf, cohort.evidence.method.tolerance.max_pair_difference),
+        None,
+        required=False,
     )
 
 

@@ -70,7 +70,9 @@ def _rows(cohort: Cohort, check: Check) -> Iterator[Row]:
         if needed := rows_needed(cohort, finding):
             values["rows_needed"] = needed
         what = comparison.what.removesuffix(",")
-        yield Row(comparison.source, **values, status=finding.status, what=what, reason=finding.doubt)
+        yield Row(
+            comparison.source, **values, status=finding.status, what=what, reason=finding.doubt
+        )
 
 
 mix = _table_of(checks.BY_NAME["mix"])

@@ -52,7 +52,14 @@ def uses(evidence: Evidence) -> Iterator[Row]:
             judgements = {check.name: verdict_on(cohort, check) for check in CHECKS}
             for name, use in USES.items():
                 fitness, purpose, reason = _decide(cohort, use, judgements)
-                yield Row(cohort.source(whole=True), model=model, use=name, purpose=purpose, fit=fitness, reason=reason)
+                yield Row(
+                    cohort.source(whole=True),
+                    model=model,
+                    use=name,
+                    purpose=purpose,
+                    fit=fitness,
+                    reason=reason,
+                )
 
 
 def _decide(cohort: Cohort, use: Use, judgements: dict[str, Judgement]) -> tuple[Fitness, str, str]:
@@ -72,4 +79,8 @@ def _decide(cohort: Cohort, use: Use, judgements: dict[str, Judgement]) -> tuple
     if cohort.balanced and any(BY_NAME[name].on_totals for name in use.needs):
         purpose += " after reweighting"
     passed = having(Verdict.PASS, use.needs)
-    return Fitness.YES, purpose, f"It passes {listed(passed)}." if passed else "Those gaps are right."
+    return (
+        Fitness.YES,
+        purpose,
+        f"It passes {listed(passed)}." if passed else "Those gaps are right.",
+    )

@@ -32,6 +32,7 @@ class Cohort:
     framing: str
     asked: Rows
     codebook: Codebook
+    proxied: Group | None = None  # A group that is compared with its proxy in the survey.
     known_repeats: float | None = None  # For rows that were altered after they were counted.
     memo: dict[object, Any] = field(default_factory=dict)
 
@@ -46,11 +47,13 @@ class Cohort:
     def balanced(self) -> bool:
         """Whether a design fixed the mix: unweighted, with as many patients in every cell."""
         rows = self.asked
-        if np.ptp(rows.weight) or not np.ptp(rows.cell):
+        if not len(rows) or np.ptp(rows.weight) or not np.ptp(rows.cell):
             return False
         if self.redrawn:
             return True
-        each_patient, _ = distinct(rows.cell, np.where(rows.distinct, -1 - np.arange(len(rows)), rows.persona))
+        each_patient, _ = distinct(
+            rows.cell, np.where(rows.distinct, -1 - np.arange(len(rows)), rows.persona)
+        )
         patients = np.bincount(rows.cell[each_patient])
         cells = self.codebook.cells[patients > 0]
         # A few patients who all differ have equal cells too, but fill no grid.
@@ -85,7 +88,9 @@ class Cohort:
 
     @cached_property
     def target(self) -> Target:
-        return target_of(self.evidence, self.codebook.cells, self.asked[self.in_frame].cell)
+        return target_of(
+            self.evidence, self.codebook.cells, self.asked[self.in_frame].cell, self.proxied
+        )
 
     @cached_property
     def _blocks(self) -> tuple[Ints, Ints]:
@@ -103,10 +108,14 @@ class Cohort:
         return np.asarray(self.totals.by_block @ self.totals.weight)
 
     def blocks_in(self, group: Group) -> Mask:
+        return np.asarray(self.in_group(group)[self.block_cell])
+
+    def in_group(self, group: Group) -> Mask:
+        """Which cells of the codebook are in the group."""
         if group.axis is None:
-            return np.ones(len(self.block_cell), dtype=bool)
+            return np.ones(len(self.codebook.cells), dtype=bool)
         axes = self.evidence.axes
-        codes = self.codebook.cells[self.block_cell, list(axes).index(group.axis)]
+        codes = self.codebook.cells[:, list(axes).index(group.axis)]
         return np.asarray(codes == list(axes[group.axis].levels).index(group.level))
 
     @cached_property

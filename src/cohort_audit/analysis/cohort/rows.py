@@ -67,9 +67,14 @@ def coded(evidence: Evidence) -> tuple[Rows, Codebook]:
         name: draws[name].unique().cast(pl.String).sort().to_list()
         for name in ("model", "framing", "persona")
     }
-    levels = np.array(
-        [positions(draws[name], list(axis.levels)) for name, axis in evidence.axes.items()], np.int64
-    ).reshape(len(evidence.axes), draws.height).T
+    levels = (
+        np.array(
+            [positions(draws[name], list(axis.levels)) for name, axis in evidence.axes.items()],
+            np.int64,
+        )
+        .reshape(len(evidence.axes), draws.height)
+        .T
+    )
     example, cell = distinct_rows(levels)
     patterns, pattern = _patterns(draws, evidence)
     rows = Rows(

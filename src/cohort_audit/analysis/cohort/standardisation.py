@@ -164,8 +164,13 @@ def questions(cohort: Cohort) -> list[Question]:
     def shares(by_block: Floats) -> Floats:
         return np.asarray(members * by_block / (members @ by_block)[:, None])
 
-    alike = Question(Basis.LIKE_FOR_LIKE, groups, Sums(cohort, shares(weight), matched.domains, True))
+    alike = Question(
+        Basis.LIKE_FOR_LIKE, groups, Sums(cohort, shares(weight), matched.domains, True)
+    )
     if cohort.balanced or len(cohort.block_cell) == 1:
         return [alike]
     real = cohort.target.groups(*((group,) for group in groups))
-    return [alike, Question(Basis.AS_IS, groups, Sums(cohort, shares(cohort.block_weight), real, False))]
+    return [
+        alike,
+        Question(Basis.AS_IS, groups, Sums(cohort, shares(cohort.block_weight), real, False)),
+    ]

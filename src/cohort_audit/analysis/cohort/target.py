@@ -7,7 +7,7 @@ import numpy as np
 
 from cohort_audit.analysis.evidence import Evidence, Group
 from cohort_audit.stats.arrays import Ints
-from cohort_audit.survey.domains import ANY, NONE, Domains
+from cohort_audit.survey.domains import ANY, NONE, Domains, domains_of
 from cohort_audit.survey.reference import UNKNOWN, Reference
 
 # Blanks up to this share beyond the survey's own are compared with the survey's blanks.
@@ -29,8 +29,7 @@ class Target:
         return self.domains(self.cell_levels)
 
     def domains(self, levels: Ints) -> Domains:
-        reference = self.evidence.require_reference()
-        return Domains(reference, tuple(self.levels), levels, self.scope, reference.joint)
+        return domains_of(self.evidence.require_reference(), levels, self.scope)
 
     def groups(self, *members: tuple[Group, ...]) -> Domains:
         """For each tuple, the real people who are in all of its groups."""
@@ -72,7 +71,7 @@ class Target:
         return f"{benchmark.people} ({'; '.join([benchmark.survey, *limits])})"
 
 
-def target_of(evidence: Evidence, cells: Ints, cell: Ints) -> Target:
+def target_of(evidence: Evidence, cells: Ints, cell: Ints, proxied: Group | None) -> Target:
     """`cells` is the codebook's, and `cell` that of each of the cohort's rows."""
     reference, rows = evidence.reference, np.bincount(cell, minlength=len(cells))
     levels, scope, columns = {}, {}, []
@@ -81,12 +80,21 @@ def target_of(evidence: Evidence, cells: Ints, cell: Ints) -> Target:
             continue
         surveyed = list(reference.anchors[name])
         theirs = [
-            surveyed.index(key) if evidence.anchor(Group(name, key)) else NONE for key in axis.levels
+            surveyed.index(key) if evidence.anchor(Group(name, key)) else NONE
+            for key in axis.levels
         ]
+        if proxied and proxied.axis == name:
+            theirs[list(axis.levels).index(proxied.level)] = surveyed.index(
+                str(axis.levels[proxied.level].proxy)
+            )
         present = np.bincount(codes + 1, rows, len(theirs) + 1)
         if not present[1:].any():
             continue
-        held = {key: code for key, code, n in zip(axis.levels, theirs, present[1:], strict=True) if n and code != NONE}
+        held = {
+            key: code
+            for key, code, n in zip(axis.levels, theirs, present[1:], strict=True)
+            if n and code != NONE
+        }
         blanks, surveyed_blanks = present[0] / present.sum(), _blank_share(reference, name)
         levels[name], scope[name], blank = list(held), list(held.values()), UNKNOWN
         if blanks and not (surveyed_blanks and blanks <= surveyed_blanks + _SPARE_BLANKS):

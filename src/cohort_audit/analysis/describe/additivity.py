@@ -75,7 +75,7 @@ def _real_excess(evidence: Evidence) -> _AnchoredExcess | None:
     if (real := real_people(evidence)) is None or len(real.survey.axes) < 2:
         return None
     levels = {axis: real.level(axis) for axis in real.survey.axes}
-    both = np.column_stack([real.survey.means[0][real.at], real.means.value])
+    both = np.column_stack([real.survey.means[0][real.at], real.means])
     factors = [np.unique(level, return_inverse=True)[1] for level in levels.values()]
     excess, rank = unexplained(both, factors)
     return _AnchoredExcess(levels, *excess.T) if rank < len(both) else None

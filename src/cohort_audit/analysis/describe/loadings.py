@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from cohort_audit.analysis.checks.structure import solve, survey_solution
 from cohort_audit.analysis.describe.covariance import entry_moments
 from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.analysis.poststratification import real_people
 from cohort_audit.analysis.tables import Row, Value, table
 from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import Floats
-from cohort_audit.stats.psychometrics.correlation import pearson
+from cohort_audit.stats.psychometrics.correlation import as_matrix, pearson, polychoric
 from cohort_audit.stats.psychometrics.factor import (
     eigenvalue_ratio,
     least_squares,
 )
 from cohort_audit.stats.psychometrics.indicators import pair_tables
+from cohort_audit.survey.item_sums import whole_survey
 
 
 @table(
@@ -25,13 +25,19 @@ from cohort_audit.stats.psychometrics.indicators import pair_tables
 )
 def loadings(evidence: Evidence) -> Iterator[Row]:
     evidence.require_items(at_least=3)
-    real, categories = survey_solution(evidence), len(evidence.instrument.codes)
+    codes, bound = evidence.instrument.codes, evidence.method.max_correlation
+
+    def fit(tables: Floats) -> Floats:
+        return least_squares(as_matrix(polychoric(tables, bound)))
+
+    real = fit(whole_survey(evidence.reference, codes).tables) if evidence.reference else None
     for model, selection in evidence.require_comparable().split("model"):
-        tables = pair_tables(selection.group_by().answers, selection.tally.in_range, categories)[0]
-        fit = solve(tables, evidence.method.max_correlation)
+        own = fit(
+            pair_tables(selection.group_by().answers, selection.tally.in_range, len(codes))[0]
+        )
         for at, item in enumerate(evidence.instrument.items):
-            beside = {"survey": real.loadings[at]} if real else {}
-            yield Row(selection, model=model, item=item, loading=fit.loadings[at], **beside)
+            beside = {} if real is None else {"survey": real[at]}
+            yield Row(selection, model=model, item=item, loading=own[at], **beside)
 
 
 @table(

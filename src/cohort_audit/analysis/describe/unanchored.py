@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from cohort_audit.analysis.checks.level import residual_parts
+from cohort_audit.analysis.cohort.cohort import all_models, cohorts
+from cohort_audit.analysis.cohort.standardisation import questions
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
-from cohort_audit.analysis.poststratification import match
 from cohort_audit.analysis.selection import Selection
 from cohort_audit.analysis.tables import Row, table
+from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
 from cohort_audit.settings.method import Share
 from cohort_audit.stats.arrays import Mask, ratio
@@ -82,6 +84,8 @@ def _ratio(top: Estimate, bottom: Estimate) -> Interval:
 @table(
     "Unanchored groups against a proxy group of the survey",
     "model group",
+    weighted=True,
+    revision=2,
     residual=Measure(
         "Residual against the proxy",
         "The post-stratified residual, with the proxy group's cells standing in for the group's, "
@@ -98,17 +102,21 @@ def proxy(evidence: Evidence) -> Iterator[Row]:
         stand_in = evidence.axes[name].levels[group.level].proxy
         if stand_in not in reference.anchors.get(name, {}):
             continue
-        for model, selection in group.of(evidence.comparable).split("model", pooled=True):
+        for whole in (
+            all_models(evidence),
+            *(c for c in cohorts(evidence).values() if c.framing == ALL),
+        ):
+            members = whole.asked[whole.in_group(group)[whole.asked.cell]]
+            cohort = replace(whole, asked=members, proxied=group, memo={})
             with suppress(UnsupportedError):
-                matched = match(evidence, selection, including=name, by_proxy=True)
-                simulated, survey = residual_parts(matched, reference.design)
+                _, pair = questions(cohort)[0].pairs(evidence.grid.tally.scale)[0]
                 yield Row(
-                    matched.source,
-                    model=model,
+                    cohort.source(group),
+                    model=cohort.model,
                     group=group.level,
                     **evidence.describe(group),
                     proxy=stand_in,
-                    residual=(simulated - survey).interval(0.025),
-                    simulated=simulated.value,
-                    survey=survey.value,
+                    residual=pair.difference.interval(0.025),
+                    simulated=pair.simulated.value,
+                    survey=pair.survey.value,
                 )

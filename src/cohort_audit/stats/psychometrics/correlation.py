@@ -78,6 +78,8 @@ def influence(tables: Floats, rho: Floats) -> Floats:
         density = np.exp(-(conditional**2) / 2) / (np.sqrt(2 * np.pi) * spread)
         slope_change = -density * (own - r * other) / spread**2
         by_margin = (by_slope * slope_change - by_probability * ndtr(conditional)).sum(axis=across)
+        # The threshold's outer corner has the probability F itself.
+        by_margin += np.diff((share_ratio * score).take(-1, axis=across), axis=0)
         # An entry adds to the cumulative share of its own category and of every later one.
         from_here = np.pad(by_margin[::-1].cumsum(axis=0)[::-1], [(0, 1), (0, 0)])
         moves += np.expand_dims(from_here, across)
