@@ -4,15 +4,11 @@ stages:
   reduce:
     desc: Reduce the raw NHANES files that data.dvc lists to References.
     frozen: true
-    cmd:
-      - cohort-audit anchors --write receipts/reference
-      - cohort-audit anchors --write receipts/reference instrument=phq9
-      - cohort-audit anchors --write receipts/reference instrument=phq2
-      - cohort-audit anchors --write receipts/reference reference=nhanes-2017-2020
-      - cohort-audit anchors --write receipts/reference reference=nhanes-2021-2023
+    cmd: python scripts/write_references.py receipts/reference
     deps:
       - data
       - conf
+      - scripts/write_references.py
       - src/cohort_audit/stats
       - src/cohort_audit/survey
     outs:

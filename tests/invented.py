@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from cohort_audit.analysis.evidence import Evidence
+from cohort_audit.analysis.evidence import evidence_for
 from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.settings.compose import compose
 from cohort_audit.survey.lookup import reference_for
@@ -33,10 +33,7 @@ def nhanes():
 
 def evidence_of(frame, *overrides):
     settings = settings_for(*overrides)
-    corpus = read_cohort(frame, settings)
-    return Evidence(
-        corpus, settings.instrument, nhanes(), settings.method, settings.seed, settings.comparison
-    )
+    return evidence_for(read_cohort(frame, settings), settings)
 
 
 def design(draws=30, models=("a",), framings=("clinical", "narrative"), grid=GRID):

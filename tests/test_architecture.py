@@ -11,7 +11,7 @@ import cohort_audit
 SOURCE = Path(cohort_audit.__file__).parent
 # A package may import from the layers before its own.
 LAYERS = [
-    {"errors", "bundled"},
+    {"errors", "bundled", "prose"},
     {"stats"},
     {"settings", "tabular"},
     {"provenance"},

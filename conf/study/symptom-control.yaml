@@ -4,5 +4,6 @@ defaults:
   - override /cohorts: symptoms
 
 name: symptom-control
+store: symptom-control
 title: Can a model tell a well person from a severely depressed one?
 draws: 100

@@ -111,6 +111,10 @@ class Partition:
     def totals(self) -> Floats:
         return np.asarray(self._merge @ self.selection.tally.totals)
 
+    @property
+    def weights(self) -> Floats:
+        return np.asarray(self._merge @ self.selection.tally.weights)
+
     @cached_property
     def answers(self) -> csr_array:
         return self._merge @ self.selection.tally.answers

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from cohort_audit.corpus.corpus import COMPANION, DISTINCT
+from cohort_audit.corpus.corpus import COMPANION, DISTINCT, WEIGHT
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.stats.arrays import Floats, Ints, Mask, divide, sum_by
 from cohort_audit.stats.grouping import distinct, distinct_rows
@@ -23,6 +23,7 @@ class Tally:
     labels: dict[str, list[str]]  # For each design column and axis, in order.
     codes: dict[str, Ints]  # Each entry's position among those labels, or -1.
     totals: Floats  # Entries by possible totals.
+    weights: Floats  # The same, with each draw counted by its weight.
     patterns: Ints  # The distinct sets of answers; none when the corpus has totals alone.
     answers: csr_array  # Entries by patterns.
     distinct: Mask  # Whether each entry's draws are distinct patients.
@@ -68,12 +69,17 @@ def tally(draws: pl.DataFrame, instrument: Instrument, levels: dict[str, list[st
             csr_array((entries, 0)),
         )
 
+    def histogram(weight: Floats) -> Floats:
+        return sum_by(entry * width + total, weight, entries * width).reshape(-1, width)
+
     return Tally(
         instrument=instrument,
         labels=labels,
         codes={name: positions(draws[name].gather(first), labels[name]) for name in labels},
-        totals=np.bincount(entry * width + total, minlength=entries * width).reshape(-1, width)
-        * 1.0,
+        totals=histogram(np.ones(draws.height)),
+        weights=histogram(
+            draws.get_column(WEIGHT, default=pl.ones(draws.height, eager=True)).to_numpy()
+        ),
         patterns=patterns,
         answers=answers,
         distinct=draws.get_column(DISTINCT, default=pl.repeat(False, draws.height, eager=True))

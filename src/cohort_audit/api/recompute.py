@@ -91,7 +91,7 @@ class _Recomputation:
             yield from (f"{name}: {line}" for line in self._differences(name, sheet, keys))
         yield from self._misquoted_metrics()
         if self.receipt.is_of_this_release:
-            card = verdict_card(self.fresh.findings["verdicts"]).encode()
+            card = verdict_card(self.fresh.findings).encode()
             if card not in self._content(REPORT):
                 yield f"{REPORT}: its verdicts are not the recomputed ones"
 

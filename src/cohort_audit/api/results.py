@@ -177,10 +177,10 @@ class Audit:
         return files
 
     def __repr__(self) -> str:
-        return " ".join(["<Audit:", *summary.sentences(self.findings["verdicts"])]) + ">"
+        return " ".join(["<Audit:", *summary.sentences(self.findings)]) + ">"
 
     def _repr_html_(self) -> str:
-        return verdict_card(self.findings["verdicts"])
+        return verdict_card(self.findings)
 
 
 class _Frames(Mapping[str, pl.DataFrame]):

@@ -128,6 +128,8 @@ def _summarise(result: "Audit", report: Path) -> None:
     for caveat in result.settings.caveats:
         tell(caveat)
     out.print(summary(result.findings, result.claims, result.survey, plain))
+    for remark in result.remarks:
+        tell(remark)
     tell(f"Report: {report}")
 
 

@@ -38,6 +38,7 @@ def dispersion(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Spread of unanchored against anchored personas at equal severity",
     "framing axis",
+    revision=2,
     difference=Measure(
         "SD difference",
         "Each unanchored persona's SD minus that of the same model's unused anchored persona with "

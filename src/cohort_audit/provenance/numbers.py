@@ -35,7 +35,7 @@ def row_ids(table: str, keys: Iterable[Sequence[object]]) -> list[str]:
 def numbers(tables: Iterable[Table]) -> pl.DataFrame:
     """One row for each measure of each row. A null is listed when it has a reason."""
     found = [
-        (f"{row[ID]}.{name}", *ends(row, name), measure.unit, reason)
+        (f"{row[ID]}.{name}", *ends(row, name), row.get("unit") or measure.unit, reason)
         for table in tables
         for row in table.rows()
         for name, measure in table.measures.items()

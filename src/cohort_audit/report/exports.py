@@ -23,7 +23,7 @@ _LATEX = {
     "²": r"\textsuperscript{2}",
 }
 # Columns that serve the figures and the verdicts' sentences, and would only repeat another.
-_UNSHOWN = {ID, FILTER, COUNT, "axis", "label", "what", "use"}
+_UNSHOWN = {ID, FILTER, COUNT, "axis", "label", "what", "use", "later_survey"}
 
 
 def figure_text(value: float | None, unit: str) -> str:

@@ -75,7 +75,7 @@ def page(
     """Render the report from finished tables and SVG figures."""
     return _TEMPLATES.get_template("report.html").render(
         **vars(context),
-        **_verdicts(tables["verdicts"]),
+        **_verdicts(tables),
         tables=tables,
         figures={name: base64.b64encode(svg).decode() for name, svg in figures.items()},
         claims=None if claims is None else claims.to_dicts(),
@@ -85,10 +85,10 @@ def page(
     )
 
 
-def verdict_card(verdicts: Table) -> str:
-    """The verdict matrix and its three sentences alone, for a notebook."""
-    return _TEMPLATES.get_template("verdicts.html").render(_verdicts(verdicts))
+def verdict_card(tables: Mapping[str, Table]) -> str:
+    """The verdict matrix and its sentences alone, for a notebook."""
+    return _TEMPLATES.get_template("verdicts.html").render(_verdicts(tables))
 
 
-def _verdicts(verdicts: Table) -> dict[str, Any]:
-    return {"matrix": summary.matrix(verdicts), "sentences": summary.sentences(verdicts)}
+def _verdicts(tables: Mapping[str, Table]) -> dict[str, Any]:
+    return {"matrix": summary.matrix(tables["verdicts"]), "sentences": summary.sentences(tables)}

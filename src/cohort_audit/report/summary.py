@@ -1,21 +1,21 @@
-"""The verdicts in brief: a matrix, three sentences and the headline numbers."""
+"""The verdicts in brief: a matrix, a few sentences and the headline numbers."""
 
 from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
 from cohort_audit.corpus.corpus import ALL
+from cohort_audit.prose import listed
 from cohort_audit.provenance.table import ID, Table
 
 _MOST_NAMED = 4
 _OPENINGS = {
-    ("pass",): ("It may be used for", "No use is shown to be safe."),
-    ("fail",): ("It should not be used for", "No check failed."),
-    ("unresolved", "not_applicable"): (
-        "The audit could not settle its use for",
-        "Every check was settled.",
-    ),
+    "yes": "It may be used for",
+    "no": "It should not be used for",
+    "not yet": "These rows do not settle its use for",
 }
+_WOULD = {"pass": "pass", "fail": "fail", "unresolved": "be unresolved"}
+_AS_IS = f"{ALL}_as_is"
 # The figures that runs are compared by. Name -> the table and column that it is read from.
 HEADLINES = {
     "mean": ("shape", "mean"),
@@ -42,26 +42,34 @@ def matrix(verdicts: Table) -> dict[tuple[str, str], dict[str, str]]:
     return rows
 
 
-def sentences(verdicts: Table) -> list[str]:
-    """What the cohort may be used for, what it may not, and what is still open."""
-    overall = verdicts.rows(framing=ALL)
-    every_model = {row["model"] for row in overall}
+def sentences(tables: Mapping[str, Table]) -> list[str]:
+    """Whom the cohort stands for, what it may be used for, what it may not, and what is open."""
+    overall, uses = tables["verdicts"].rows(framing=ALL), tables["uses"]
+    models = len({row["model"] for row in overall})
     said = []
-    for wanted, (opening, otherwise) in _OPENINGS.items():
-        uses: dict[str, list[str]] = {}
-        for row in overall:
-            if row["verdict"] in wanted:
-                uses.setdefault(row["use"], []).append(row["model"])
-        by_models: dict[str, list[str]] = {}
-        for use, models in uses.items():
-            by_models.setdefault(_which(models, len(every_model)), []).append(use)
-        listed = [_listed(by_models[which]) + which for which in sorted(by_models)]
-        said.append(f"{opening} {'; or for '.join(listed)}." if listed else otherwise)
+    if populations := _by_models([r for r in overall if r["population"]], "population", models):
+        said.append(f"It is judged against {'; and against '.join(populations)}.")
+    if not uses.rows(fit="yes"):
+        said.append("No use is shown to be safe.")
+    for fit, opening in _OPENINGS.items():
+        if purposes := _by_models(uses.rows(fit=fit), "purpose", models):
+            said.append(f"{opening} {'; or for '.join(purposes)}.")
+    for verdict, would in _WOULD.items():
+        if changed := [row for row in overall if row["later_verdict"] == verdict]:
+            checks = "; and ".join(_by_models(changed, "check", models, "and"))
+            said.append(f"Against {changed[0]['later_survey']}, {checks} would {would}.")
     return said
 
 
-def _listed(uses: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(uses[:-1]), uses[-1]]))
+def _by_models(rows: list[dict[str, Any]], column: str, among: int, joint: str = "or") -> list[str]:
+    """A column's values, listed together where they hold for the same models."""
+    models: dict[str, dict[str, None]] = {}
+    for row in rows:
+        models.setdefault(row[column], {})[row["model"]] = None
+    values: dict[str, list[str]] = {}
+    for value, own in models.items():
+        values.setdefault(_which(list(own), among), []).append(value)
+    return [listed(values[which], joint) + which for which in sorted(values)]
 
 
 def _which(models: list[str], among: int) -> str:
@@ -92,6 +100,12 @@ def headlines_of(model: str, tables: Mapping[str, Table]) -> dict[str, float | N
 
 
 def _overall(table: Table) -> list[dict[str, Any]]:
-    """The rows about everyone, with the framings pooled if the table pools them."""
-    rows = [row for row in table.rows() if row.get("group", ALL) == ALL]
+    """The rows about everyone, as the rows stand if they were so judged, and over all framings."""
+    rows = [row for row in table.rows() if row.get("group", ALL) in (ALL, _AS_IS)]
+    as_is = {row["model"] for row in rows if row.get("group") == _AS_IS}
+    rows = [row for row in rows if row.get("group") != ALL or row.get("model") not in as_is]
     return [row for row in rows if row.get("framing") == ALL] or rows
+
+
+def residual_of(model: str, tables: Mapping[str, Table]) -> float | None:
+    return next((r["residual"] for r in _overall(tables["level"]) if r["model"] == model), None)

@@ -11,7 +11,7 @@ from rich.text import Text
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Table
 from cohort_audit.report.exports import cell_text
-from cohort_audit.report.summary import matrix, sentences
+from cohort_audit.report.summary import matrix, residual_of, sentences
 
 _LOOKS = {
     "pass": Text("pass", "blue"),
@@ -38,13 +38,12 @@ def summary(
     for heading in (*next(iter(overall.values())), "residual"):
         grid.add_column(heading, justify="center", no_wrap=True)
     for model, checks in overall.items():
-        level = tables["level"].row(model=model, framing=ALL, group=ALL)
-        residual = cell_text({"residual": level and level["residual"]}, "residual", "points")
+        residual = cell_text({"residual": residual_of(model, tables)}, "residual", "points")
         grid.add_row(Text(plain(model)), *(_LOOKS[v] for v in checks.values()), residual)
 
     against = f", against {survey}" if survey else ", with no survey to compare them with"
     opening = f"\n{corpus['valid']:,} valid answers of {corpus['rows']:,}{against}."
-    closing = [*sentences(tables["verdicts"]), *(_claims(claims) if claims is not None else ())]
+    closing = [*sentences(tables), *(_claims(claims) if claims is not None else ())]
     return Group(Text(plain(opening)), grid, *(Text(plain(line)) for line in closing))
 
 

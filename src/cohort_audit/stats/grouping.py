@@ -1,9 +1,9 @@
-"""Numbering the distinct rows of a matrix of small integers."""
+"""Numbering groups: the distinct rows of a matrix, and runs of small counts."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cohort_audit.stats.arrays import Ints
+from cohort_audit.stats.arrays import Floats, Ints
 
 
 def distinct_rows(matrix: NDArray[np.integer]) -> tuple[Ints, Ints]:
@@ -24,6 +24,16 @@ def distinct_rows(matrix: NDArray[np.integer]) -> tuple[Ints, Ints]:
 def distinct(*columns: NDArray[np.integer]) -> tuple[Ints, Ints]:
     """The same for rows that are given column by column."""
     return distinct_rows(np.array(columns).T)
+
+
+def runs_of_at_least(counts: Floats, fewest: int) -> Ints:
+    """Number runs of neighbours, from the last one down, so that each adds up to `fewest`."""
+    runs, run, filled = np.zeros(len(counts), dtype=np.int64), 0, 0.0
+    for at in reversed(range(len(counts))):
+        runs[at], filled = run, filled + counts[at]
+        if filled >= fewest <= counts[:at].sum():
+            run, filled = run + 1, 0.0
+    return runs
 
 
 def _ranks(key: Ints, size: int) -> Ints:

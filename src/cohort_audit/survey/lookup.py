@@ -54,20 +54,26 @@ def reference_for(settings: Settings, say: Say = quiet) -> Reference | None:
         return storage.loads(storage.dumps(_built(settings, say)))
     if shipped := _shipped(settings):
         return shipped
-    path = settings.data / f"reference-{_fingerprint(settings)[:12]}" / _file_name(settings)
-    if not path.is_file():
+    if not (path := _kept_path(settings)).is_file():
         write_whole(path, storage.dumps(_built(settings, say)))
     return storage.load(path)
+
+
+def ready_reference(settings: Settings) -> Reference | None:
+    """The Reference, if it can be had with no download."""
+    if (survey := _survey_of(settings)) is None:
+        return None
+    at_hand = survey.file or _kept_path(settings).is_file()
+    return reference_for(settings) if at_hand else _shipped(settings)
+
+
+def _kept_path(settings: Settings) -> Path:
+    return settings.data / f"reference-{_fingerprint(settings)[:12]}" / _file_name(settings)
 
 
 def write_reference(settings: Settings, folder: Path, say: Say = quiet) -> Path:
     """Reduce the microdata afresh. Nothing is written unless the published checks pass."""
     reference = _built(settings, say)
-    if reference.everyone.total.n < reference.fewest:
-        raise InputError(
-            f"The survey has under {reference.fewest} respondents, so no figure of it may be "
-            "shared. If its rows are public, set reference.public=true."
-        )
     write_whole(path := folder / _file_name(settings), storage.dumps_shareable(reference))
     return path
 
@@ -98,7 +104,8 @@ def respondents_for(settings: Settings, where: str = "TRUE", say: Say = quiet) -
 
 def anchors(settings: Settings, where: str | None = None, say: Say = quiet) -> dict[str, Anchor]:
     """Estimates for "all" and each "axis=level"; or only for those who meet an SQL condition."""
-    require_survey(settings)
+    if (survey := require_survey(settings)).file:  # These go to the file's owner, and into no file.
+        settings = replace(settings, reference=replace(survey, public=True))
     if where is not None:
         people = respondents_for(settings, where, say)
         return {"all": anchor(people, people.sample.data.where(where))}

@@ -17,7 +17,7 @@ from cohort_audit.stats.arrays import Floats, Ints, Mask, moments, sum_by
 from cohort_audit.stats.psychometrics.graded import GradedModel
 from cohort_audit.stats.psychometrics.norms import norms_of
 from cohort_audit.survey.design import Design
-from cohort_audit.survey.estimates import anchor, distribution
+from cohort_audit.survey.estimates import Anchor, anchor, distribution
 from cohort_audit.survey.item_sums import (
     FEWEST_ITEMS,
     MAX_ITEMS,
@@ -91,13 +91,18 @@ def build_reference(
     codes = {axis: people.levels(axis, levels) for axis, levels in survey.groups.items()}
     fewest = 1 if survey.public else FEWEST_PRIVATE
     members = {
-        axis: {
-            level: member
-            for position, level in enumerate(levels)
-            if (member := (codes[axis] == position) & people.eligible).sum() >= fewest
-        }
+        axis: _shown(
+            {level: (codes[axis] == at) & people.eligible for at, level in enumerate(levels)},
+            people,
+            fewest,
+        )
         for axis, levels in survey.groups.items()
     }
+
+    def anchor_of(member: Mask) -> Anchor:
+        found = anchor(people, member)
+        return replace(found, gateway=None) if found.gateway and found.gateway.n < fewest else found
+
     if survey.file and population.is_everyone:
         _require_members(survey, codes, people.eligible)
     crosses = list(survey.crosses or [tuple(survey.groups)])
@@ -109,9 +114,9 @@ def build_reference(
         fingerprint=fingerprint(survey, instrument, population),
         sources=people.sample.data.sources,
         validation=validation,
-        everyone=anchor(people, people.eligible),
+        everyone=anchor_of(people.eligible),
         anchors={
-            axis: {level: anchor(people, member) for level, member in levels.items()}
+            axis: {level: anchor_of(member) for level, member in levels.items()}
             for axis, levels in members.items()
         },
         distribution=np.array(distribution(people, people.eligible)),
@@ -124,6 +129,15 @@ def build_reference(
         item_sums=_item_sums(people, members, patterns, pattern, graded),
         fewest=fewest,
     )
+
+
+def _shown(members: dict[str, Mask], people: Respondents, fewest: int) -> dict[str, Mask]:
+    """The levels with enough respondents. If too few are left over, subtracting the levels from
+    everyone would show those, so the smallest level is left out with them."""
+    sizes = {level: size for level, member in members.items() if (size := member.sum()) >= fewest}
+    if sizes and 0 < people.eligible.sum() - sum(sizes.values()) < fewest:
+        del sizes[min(sizes, key=sizes.__getitem__)]
+    return {level: members[level] for level in sizes}
 
 
 def _require_members(survey: Survey, codes: dict[str, Ints], eligible: Mask) -> None:

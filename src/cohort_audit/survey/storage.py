@@ -31,7 +31,8 @@ def dumps_shareable(reference: Reference) -> bytes:
     """A private survey's cells and patterns can show one respondent, so its anchors alone go."""
     if reference.fewest == 1:
         return dumps(reference)
-    shown = ("fingerprint", "sources", "everyone", "anchors")
+    shown = ["fingerprint", "sources", "anchors"]
+    shown += ["everyone"] * (reference.everyone.total.n >= reference.fewest)
     return _packed({"private": True} | {k: v for k, v in asdict(reference).items() if k in shown})
 
 

@@ -30,7 +30,7 @@ def _has_norms(evidence: Evidence) -> None:
 
 @check(
     "Does one answer look like one person's?",
-    claim="How typical its single answers are",
+    claim="The share of typical and odd answers",
     subject="tail",
     applies=_has_norms,
     ratio=Measure(

@@ -7,6 +7,7 @@ from cohort_audit.analysis.checks.judgement import Finding, Judgement, Status, V
 from cohort_audit.analysis.checks.tables import rows_needed
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.standardisation import matching
+from cohort_audit.prose import quoted
 from cohort_audit.stats.grouping import distinct
 
 _OUTCOMES = {
@@ -39,14 +40,6 @@ def sentence(cohort: Cohort, check: Check, judgement: Judgement, later: Verdict 
     if later and cohort.evidence.later:
         said.append(f"Against {cohort.evidence.later.survey} it would {_WOULD[later]}.")
     return " ".join(said)
-
-
-def listed(names: list[str], conjunction: str = "and") -> str:
-    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def quoted(names: list[str]) -> str:
-    return listed([f"“{name}”" for name in names])
 
 
 def tolerance_text(comparison: Comparison) -> str:

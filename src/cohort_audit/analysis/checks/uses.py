@@ -6,12 +6,12 @@ from enum import StrEnum
 
 from cohort_audit.analysis.checks import BY_NAME, CHECKS
 from cohort_audit.analysis.checks.judgement import Judgement, Verdict
-from cohort_audit.analysis.checks.sentences import listed, quoted
 from cohort_audit.analysis.checks.verdicts import verdict_on
 from cohort_audit.analysis.cohort.cohort import Cohort, cohorts
 from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.analysis.tables import Row, table
 from cohort_audit.corpus.corpus import ALL
+from cohort_audit.prose import listed, quoted
 
 
 class Fitness(StrEnum):

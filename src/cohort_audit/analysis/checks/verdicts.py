@@ -51,6 +51,7 @@ def verdicts(evidence: Evidence) -> Iterator[Row]:
             values |= {"subject": deciding and deciding.comparison.subject}
             values |= {"tolerance": deciding and tolerance_text(deciding.comparison)}
             values |= {"settled": "; ".join(judgement.settled) or None, "later_verdict": later}
+            values |= {"later_survey": later and evidence.later and evidence.later.survey}
             if deciding and (needed := rows_needed(cohort, deciding)):
                 values["rows_needed"] = needed
             source = deciding.comparison.source if deciding else cohort.source(whole=True)

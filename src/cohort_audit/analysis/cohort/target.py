@@ -76,7 +76,7 @@ def target_of(evidence: Evidence, cells: Ints, cell: Ints, proxied: Group | None
     reference, rows = evidence.reference, np.bincount(cell, minlength=len(cells))
     levels, scope, columns = {}, {}, []
     for (name, axis), codes in zip(evidence.axes.items(), cells.T, strict=True):
-        if reference is None or name not in reference.joint.axes:
+        if reference is None or name not in reference.joint.axes or not reference.anchors[name]:
             continue
         surveyed = list(reference.anchors[name])
         theirs = [

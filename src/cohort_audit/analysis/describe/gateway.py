@@ -110,11 +110,12 @@ def _beside_real_adults(evidence: Evidence, selection: Selection) -> dict[str, V
 
 @once
 def _survey_rates(evidence: Evidence) -> Floats:
-    """Real adults' rate at each possible total, or NaN where the survey has no one."""
+    """Real adults' rate at each possible total, or NaN where the survey has too few."""
     patterns, instrument = evidence.require_reference().patterns, evidence.instrument
     total, size = patterns.answers.sum(axis=1) - instrument.totals[0], len(instrument.totals)
     broken = patterns.weight * breaks_gateway(patterns.answers, instrument)
-    return divide(sum_by(total, broken, size), sum_by(total, patterns.weight, size))
+    enough = sum_by(total, patterns.n, size) >= evidence.require_reference().fewest
+    return divide(sum_by(total, broken, size), sum_by(total, patterns.weight, size) * enough)
 
 
 @once

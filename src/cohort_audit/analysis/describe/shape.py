@@ -1,6 +1,6 @@
 """The whole distribution of totals beside the survey's (the paper's Figure 4)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from cohort_audit.analysis.selection import Selection, by_band
 from cohort_audit.analysis.tables import Row, Value, table
 from cohort_audit.provenance.table import Measure, Uses
 from cohort_audit.settings.instrument import band_names
-from cohort_audit.stats.arrays import Floats, histogram_sd
+from cohort_audit.stats.arrays import Floats, histogram_sd, sum_by
+from cohort_audit.stats.grouping import runs_of_at_least
 
 _PERCENTILES = (10, 50, 90)
-_SIMULATED = Measure("Simulated", "The share of comparable draws, each weighted equally.", "%")
+_SIMULATED = Measure("Simulated", "The share of comparable draws, with their weights if any.", "%")
 _SURVEY = Measure("Real adults", "The weighted share of all adults.", "%", "survey")
 _SAME_DESIGN = Measure(
     "Same design", "Real adults' share with the design's cells weighted equally.", "%", "survey"
@@ -34,6 +35,7 @@ def _summary_measures(uses: Uses) -> dict[str, Measure]:
 @table(
     "The shape of the simulated scores",
     "model",
+    weighted=True,
     **_summary_measures("draws"),
     ks=Measure("KS", "The largest gap from the survey's cumulative distribution.", "p", "both"),
     shift=Measure("Shift", "The simulated mean minus all adults' mean.", uses="both"),
@@ -45,7 +47,9 @@ def shape(evidence: Evidence) -> Iterator[Row]:
     """
     totals = evidence.grid.tally.scale
     for model, selection, shares in _simulated(evidence):
-        row = _summary(shares, totals) | {"sd": np.sqrt(selection.group_by().variances[0])}
+        row = _summary(shares, totals)
+        if not evidence.is_weighted:
+            row["sd"] = np.sqrt(selection.group_by().variances[0])
         if evidence.reference:
             real = evidence.reference.distribution[0]
             row |= {"ks": np.abs((shares - real).cumsum()).max(), "shift": (shares - real) @ totals}
@@ -62,6 +66,7 @@ def survey_shape(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Severity bands",
     "model band",
+    weighted=True,
     simulated=_SIMULATED,
     n=Measure("Draws", "The comparable draws in the band.", "count"),
     survey=_SURVEY,
@@ -70,15 +75,19 @@ def survey_shape(evidence: Evidence) -> Iterator[Row]:
 def bands(evidence: Evidence) -> Iterator[Row]:
     evidence.require_bands()
     instrument = evidence.instrument
-    real = {name: 100 * by_band(shares, instrument) for name, shares in _real(evidence).items()}
+    real = {
+        name: 100 * _blurred(evidence, shares, lambda histogram: by_band(histogram, instrument))
+        for name, shares in _real(evidence).items()
+    }
     for model, selection, shares in _simulated(evidence):
+        draws = selection.group_by().bands[0]
         for at, share in enumerate(by_band(shares, instrument)):
             yield Row(
                 selection,
                 model=model,
                 band=band_names(instrument)[at],
                 simulated=100 * share,
-                n=round(share * selection.draws),
+                n=round(draws[at]),
                 **{name: values[at] for name, values in real.items()},
             )
 
@@ -86,6 +95,7 @@ def bands(evidence: Evidence) -> Iterator[Row]:
 @table(
     "The distribution of totals",
     "model total",
+    weighted=True,
     simulated=_SIMULATED,
     survey=_SURVEY,
     same_design=_SAME_DESIGN,
@@ -98,7 +108,8 @@ def bands(evidence: Evidence) -> Iterator[Row]:
 def distribution(evidence: Evidence) -> Iterator[Row]:
     totals = evidence.grid.tally.scale
     for model, selection, shares in _simulated(evidence):
-        columns = {"simulated": shares, "cumulative": shares.cumsum(), **_real(evidence)}
+        columns = {"simulated": shares, "cumulative": shares.cumsum()}
+        columns |= {name: _blurred(evidence, real) for name, real in _real(evidence).items()}
         if (real := columns.get("survey")) is not None:
             moved = np.clip(totals + (shares - real) @ totals, totals[0], totals[-1])
             columns["survey_cumulative"] = real.cumsum()
@@ -111,14 +122,28 @@ def distribution(evidence: Evidence) -> Iterator[Row]:
 
 def _simulated(evidence: Evidence) -> Iterator[tuple[str, Selection, Floats]]:
     for model, selection in evidence.require_comparable().split("model", pooled=True):
-        yield model, selection, selection.group_by().totals[0] / selection.draws
+        histogram = selection.group_by().weights[0]
+        yield model, selection, histogram / histogram.sum()
 
 
 def _real(evidence: Evidence) -> dict[str, Floats]:
     real = {"survey": evidence.reference.distribution[0]} if evidence.reference else {}
-    if matched := real_people(evidence):
+    if (matched := real_people(evidence)) and evidence.require_reference().fewest == 1:
         real["same_design"] = matched.distributions.mean(axis=0)
     return real
+
+
+def _blurred(
+    evidence: Evidence, shares: Floats, merge: Callable[[Floats], Floats] = np.asarray
+) -> Floats:
+    """A private survey's shares, evened out over runs that each hold enough respondents."""
+    reference, totals = evidence.require_reference(), evidence.instrument.totals
+    if reference.fewest == 1:
+        return merge(shares)
+    at = reference.patterns.answers.sum(axis=1) - totals[0]
+    respondents = merge(sum_by(at, reference.patterns.n, len(totals)))
+    run = runs_of_at_least(respondents, reference.fewest)
+    return np.asarray((np.bincount(run, merge(shares)) / np.bincount(run))[run])
 
 
 def _summary(shares: Floats, totals: Floats) -> dict[str, Value]:

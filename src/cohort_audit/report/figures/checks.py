@@ -1,4 +1,4 @@
-"""The six checks, for each model over all its framings."""
+"""The checks, for each model over all its framings."""
 
 from dataclasses import replace
 
@@ -19,9 +19,9 @@ from cohort_audit.report.figures.style import INK, Series, add_legend, new_figur
 
 
 def level_and_screening(tables: Tables) -> Figure | None:
-    if not (levels := _judged(tables, "level", "residual")):
+    if not (levels := _one_basis(_judged(tables, "level", "residual"))):
         return None
-    shares = _judged(tables, "screening", "ratio")
+    shares = _one_basis(_judged(tables, "screening", "ratio"))
     figure = new_figure(height_for(list({row["group"] for row in levels}), 0.33, 1.25))
     panels = figure.subplots(1, 1 + bool(shares), sharey=True, squeeze=False)[0]
     parts = (
@@ -54,7 +54,7 @@ def gaps(tables: Tables) -> Figure | None:
 
 
 def coherence(tables: Tables) -> Figure | None:
-    if not (rows := _judged(tables, "coherence", "ratio")):
+    if not (rows := [r for r in _judged(tables, "coherence", "ratio") if r["axis"] is None]):
         return None
     labels = {"tidy": "Textbook-tidy answers", "erratic": "Erratic answers"}
     figure = new_figure(2.1)
@@ -99,3 +99,13 @@ def precision(tables: Tables) -> Figure | None:
 
 def _judged(tables: Tables, check: str, measure: str) -> Rows:
     return [row for row in by_model(tables[check], framing=ALL) if row[measure] is not None]
+
+
+def _one_basis(rows: Rows) -> Rows:
+    """A sample as its rows stand, and a design like for like."""
+    samples = {row["model"] for row in rows if row["group"].endswith("_as_is")}
+    return [
+        row | {"group": row["group"].removesuffix("_as_is")}
+        for row in rows
+        if row["group"].endswith("_as_is") == (row["model"] in samples)
+    ]
