@@ -72,3 +72,10 @@ def like_people(frame, seed=0):
         picks = rng.choice(len(weight), (totals == total).sum(), p=weight / weight.sum())
         items[totals == total] = patterns.answers[picks]
     return with_items(frame, items)
+
+
+def patients(adults, count, seed=0):
+    """Respondents drawn by weight, as a file with one row for each patient."""
+    weight = adults["sample_weight"].to_numpy()
+    picks = np.random.default_rng(seed).choice(len(weight), count, p=weight / weight.sum())
+    return adults[picks].drop("sample_weight", "psu").with_row_index("patient_id")

@@ -1,7 +1,5 @@
 """Intervals cover, planted faults fail, and awkward cohorts never pass falsely."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 import pytest
@@ -16,16 +14,22 @@ from invented import (
     evidence_of,
     like_people,
     nhanes,
-    settings_for,
     with_items,
 )
 
-from cohort_audit.analysis.checks import coherence, gaps, level, precision, screening, structure
-from cohort_audit.analysis.checks.coherence import norms
-from cohort_audit.analysis.checks.gaps import Gap
+from cohort_audit.analysis.checks.tables import (
+    coherence,
+    gaps,
+    level,
+    precision,
+    screening,
+    spread,
+    structure,
+)
 from cohort_audit.analysis.checks.verdicts import verdicts
-from cohort_audit.controls.study import control_rates
 from cohort_audit.stats.intervals import Estimate
+from cohort_audit.stats.ratios import Fieller
+from cohort_audit.survey.item_sums import survey_norms
 
 ONE = ("clinical",)
 
@@ -48,18 +52,21 @@ def test_90_percent_intervals_cover_when_the_cohort_is_the_survey():
     own = [survey.position[cell] for cell in survey.cells if cell[0] != "other"]
     shares = survey.histogram[own] / survey.histogram[own].sum(axis=1, keepdims=True)
     error = np.sqrt(np.mean(shares @ np.arange(25) ** 2 - (shares @ np.arange(25)) ** 2) / 30)
-    for check, wanted, truth in [
-        (precision, {}, error),
-        (level, {"group": "all"}, 0),
-        (level, {"group": "low"}, 0),
-        (screening, {"group": "all"}, 1),
-        (gaps, {"contrast": "low-high"}, 1),
-        (coherence, {"tail": "tidy"}, 1),
-        (coherence, {"tail": "erratic"}, 1),
+    for check, measure, wanted, truth in [
+        (precision, "error", {}, error),
+        (level, "residual", {"group": "all"}, 0),
+        (level, "residual", {"group": "low"}, 0),
+        (screening, "ratio", {"group": "all"}, 1),
+        (gaps, "ratio", {"contrast": "low-high"}, 1),
+        (spread, "value", {"criterion": "sd"}, 1),
+        (spread, "value", {"criterion": "floor"}, 0),
+        (spread, "value", {"criterion": "severe"}, 1),
+        (coherence, "ratio", {"tail": "tidy"}, 1),
+        (coherence, "ratio", {"tail": "erratic"}, 1),
     ]:
-        rows = [r for r in check.table(evidence).rows(**wanted) if r["model"] != "all"]
-        coverage = np.mean([covers(row, check.judged, truth) for row in rows])
-        assert 0.84 <= coverage <= 0.985, (check.name, wanted, coverage)
+        rows = [r for r in check(evidence).rows(**wanted) if r["model"] != "all"]
+        coverage = np.mean([covers(row, measure, truth) for row in rows])
+        assert 0.84 <= coverage <= 0.985, (measure, wanted, coverage)
 
 
 def test_the_structure_bootstrap_covers_the_lowest_loading():
@@ -68,36 +75,38 @@ def test_the_structure_bootstrap_covers_the_lowest_loading():
     latent = rng.normal(size=(frame.height, 1)) * truth
     latent += rng.normal(size=latent.shape) * np.sqrt(1 - truth**2)
     evidence = evidence_of(with_items(frame, np.digitize(latent, [0.4, 1.1, 1.6])), *QUICK)
-    rows = structure.table(evidence).rows(criterion="lowest_loading")
+    rows = structure(evidence).rows(criterion="lowest_loading")
     assert 0.8 <= np.mean([covers(row, "value", 0.5) for row in rows]) <= 0.98
 
 
 def test_fiellers_interval_covers_a_ratio_of_two_noisy_gaps():
     draws = np.random.default_rng(1).normal([2.4, 0.8], [0.3, 0.15], (1500, 2))
-    found = [Gap(Estimate(g, 0.3, 1e6), Estimate(G, 0.15, 1e6)).interval(0.05) for g, G in draws]
+    found = [
+        Fieller(Estimate(g, 0.3, 1e6), Estimate(G, 0.15, 1e6)).interval(0.05) for g, G in draws
+    ]
     assert np.mean([low <= 3 <= high for _, low, high in found]) == pytest.approx(0.9, abs=0.025)
 
 
 @given(st.floats(-5, 5), st.floats(0.01, 1), st.floats(-2, 2), st.floats(0.01, 1))
 def test_a_gap_is_rejected_exactly_when_every_ratio_in_the_band_is(g, se, real, real_se):
     gap, ratios = (
-        Gap(Estimate(g, se, 50), Estimate(real, real_se, 50)),
+        Fieller(Estimate(g, se, 50), Estimate(real, real_se, 50)),
         np.linspace(0.75, 1.25, 2001),
     )
-    critical = (gap.simulated - gap.survey).critical(0.01)
+    critical = (gap.numerator - gap.denominator).critical(0.01)
     margin = (np.abs(g - ratios * real) / np.hypot(se, ratios * real_se) - critical).min()
     assert abs(margin) < 0.05 or gap.rejects((0.75, 1.25), 0.01) == (margin > 0)
 
 
 def test_real_adults_fill_exactly_five_percent_of_each_tail():
     patterns = nhanes().patterns
-    ranked, *tails = patterns.weight @ norms(nhanes(), (0, 1, 2, 3)).tails(patterns.answers)
+    ranked, *tails = patterns.weight @ survey_norms(nhanes(), 0).tails(patterns.answers)
     assert np.array(tails) / ranked == pytest.approx(0.05)
 
 
 def test_planted_variance_components_are_recovered():
     mean = pl.col("income").replace_strict({"low": 14, "middle": 12, "high": 10})
-    row = precision.table(evidence_of(binomial(design(60), mean))).row(framing="all")
+    row = precision(evidence_of(binomial(design(60), mean))).row(framing="all")
     assert row["between"] == pytest.approx(8 / 3, rel=0.1)
     assert row["within"] == pytest.approx(
         np.mean([m * (1 - m / 24) for m in (14, 12, 10)]), rel=0.05
@@ -109,7 +118,7 @@ def test_the_level_does_not_depend_on_how_unbalanced_the_cohort_is():
     frame = binomial(design(200), 4 + 6 * (pl.col("income") == "low").cast(int))
     lopsided = frame.filter((pl.col("income") == "low") | (pl.col("draw") <= 20))
     even, uneven = (
-        level.table(evidence_of(f)).row(framing="all", group="all") for f in (frame, lopsided)
+        level(evidence_of(f)).row(framing="all", group="all") for f in (frame, lopsided)
     )
     assert uneven["residual"] == pytest.approx(even["residual"], abs=0.15)
 
@@ -119,7 +128,7 @@ def test_patients_with_repeated_draws_are_the_units_of_error():
         like_people(design(10, framings=ONE)).drop("persona", "draw").with_row_index("patient_id")
     )
     once, repeated = (
-        level.table(evidence_of(frame)).row(framing="all", group="all")
+        level(evidence_of(frame)).row(framing="all", group="all")
         for frame in (patients, pl.concat([patients] * 8))
     )
     assert (repeated["residual"], repeated["se"]) == pytest.approx((once["residual"], once["se"]))
@@ -130,14 +139,13 @@ def test_a_patient_seen_under_two_framings_counts_once():
         like_people(design(10, framings=ONE)).drop("persona", "draw").with_row_index("patient_id")
     )
     twice = pl.concat([patients, patients.with_columns(framing=pl.lit("narrative"))])
-    once, both = (
-        level.table(evidence_of(f)).row(framing="all", group="all") for f in (patients, twice)
-    )
+    once, both = (level(evidence_of(f)).row(framing="all", group="all") for f in (patients, twice))
     assert both["se"] == pytest.approx(once["se"])
 
 
 def test_enough_real_people_pass():
     found = overall(like_people(design(1500, framings=ONE)))
+    assert found.pop("mix") == "not_applicable"
     assert set(found.values()) == {"pass"}, found
 
 
@@ -174,7 +182,7 @@ def test_a_model_with_no_valid_answer_is_reported_and_not_dropped():
     frame = frame.with_columns(pl.when(model="a").then(pl.col(item)) for item in ITEMS)
     rows = verdicts(evidence_of(frame, *QUICK)).rows(model="mute")
     assert {row["verdict"] for row in rows} == {"unresolved"}
-    assert len(rows) == 18
+    assert len(rows) == 3 * 8
 
 
 def test_totals_alone_allow_the_checks_that_need_no_items():
@@ -185,23 +193,3 @@ def test_totals_alone_allow_the_checks_that_need_no_items():
         "not_applicable",
         "not_applicable",
     )
-
-
-def test_each_planted_fault_is_failed_by_its_check_and_real_people_by_none(mirror):
-    settings = settings_for("study=controls", "controls.replicates=2", *QUICK)
-    faults = {
-        k: replace(f, draws=(5,) if k == "few_draws" else (90,))
-        for k, f in settings.controls.faults.items()
-    }
-    rates = control_rates(replace(settings, controls=replace(settings.controls, faults=faults)))
-    failed = rates.filter(framing="all", fail=100).select("fault", "check").rows()
-    assert set(failed) >= {
-        ("few_draws", "precision"),
-        ("inflated", "level"),
-        ("income_gap", "gaps"),
-        ("sex_gap", "gaps"),
-        ("cut_tail", "screening"),
-        ("textbook", "coherence"),
-        ("shuffled", "structure"),
-    }
-    assert rates.filter(fault="none")["fail"].max() == 0

@@ -2,36 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 import pytest
-from invented import GRID, ITEMS, QUICK, binomial, design, evidence_of, like_people, settings_for
+from invented import GRID, ITEMS, QUICK, binomial, design, evidence_of, like_people, patients
 
 import cohort_audit
-from cohort_audit.analysis.checks import gaps, level, screening
+from cohort_audit.analysis.checks.tables import gaps, level, screening
 from cohort_audit.analysis.checks.verdicts import verdicts
+from cohort_audit.analysis.evidence import evidence_for
 from cohort_audit.settings.compose import compose
-from cohort_audit.survey.lookup import respondents_for
-from cohort_audit.survey.reduce import build_reference
-
-
-@pytest.fixture(scope="module")
-def adults(mirror):
-    """NHANES respondents who have a level on every axis, with their weights."""
-    people, groups = respondents_for(settings_for()), settings_for().reference.groups
-    levels = {
-        a: np.array([*own, None])[people.levels(a, own)].tolist() for a, own in groups.items()
-    }
-    frame = pl.DataFrame(levels).with_columns(
-        *pl.DataFrame(np.nan_to_num(people.items).astype(int), ITEMS), weight=people.sample.weight
-    )
-    return frame.filter(people.eligible, pl.col("race") != "other").drop_nulls()
-
-
-def patients(adults, count, seed):
-    weight = adults["weight"].to_numpy()
-    picks = np.random.default_rng(seed).choice(len(weight), count, p=weight / weight.sum())
-    return adults[picks].drop("weight").with_row_index("patient_id")
 
 
 def verdict(frame, check, framing="all"):
@@ -42,19 +21,19 @@ def verdict(frame, check, framing="all"):
     "who", [{}, {"age": "age_18_29"}, {"age": "age_65_up"}, {"education": "degree"}], ids=str
 )
 def test_real_patients_with_six_axes_seldom_fail_whoever_they_are(adults, who):
-    own = adults.filter(**who) if who else adults
+    own = adults.drop_nulls().filter(True, **who)
     cohorts = [
         patients(own, 5000, seed).with_columns(model=pl.lit(f"m{seed}")) for seed in range(12)
     ]
     evidence = evidence_of(pl.concat(cohorts))
     for check in (gaps, level, screening):
-        failed = {row["model"] for row in check.table(evidence).rows(status="outside")}
-        assert len(failed - {"all"}) <= 1, check.name
+        failed = {row["model"] for row in check(evidence).rows(status="outside")}
+        assert len(failed - {"all"}) <= 1, failed
 
 
 def test_a_cohort_of_the_elderly_speaks_for_the_elderly_alone(adults):
-    evidence = evidence_of(patients(adults.filter(age="age_65_up"), 3000, 0))
-    row = level.table(evidence).row(group="all")
+    evidence = evidence_of(patients(adults.drop_nulls().filter(age="age_65_up"), 3000, 0))
+    row = level(evidence).row(group="all")
     assert "age" in row["held_equal"]
     assert row["population"] < 20
 
@@ -64,13 +43,11 @@ def test_a_small_survey_of_the_same_people_does_not_fail_their_gaps(tmp_path):
     own = compose(
         config={"reference": {"file": tmp_path / "s.csv", "items": ITEMS, "groups": groups}}
     )
-    evidence, failed = evidence_of(like_people(design(60, framings=["x"]))), 0
+    own = replace(own, reference=replace(own.reference, public=True))
+    corpus, failed = evidence_of(like_people(design(60, framings=["x"]))).corpus, 0
     for seed in range(1, 21):
         like_people(design(6), seed).sample(200, seed=seed).write_csv(tmp_path / "s.csv")
-        small = build_reference(own.reference, own.instrument, tmp_path)
-        failed += bool(
-            gaps.table(replace(evidence, reference=small, memo={})).rows(status="outside")
-        )
+        failed += bool(gaps(evidence_for(corpus, own)).rows(status="outside"))
     assert failed <= 2
 
 
@@ -120,7 +97,7 @@ def test_one_repeated_id_among_many_patients_changes_little():
         .with_row_index("patient_id")
     )
     before, after = (
-        level.table(evidence_of(frame)).row(framing="all", group="all")
+        level(evidence_of(frame)).row(framing="all", group="all")
         for frame in (cohort, pl.concat([cohort, cohort[:1]]))
     )
     assert (after["residual"], after["se"]) == pytest.approx((before["residual"], before["se"]))

@@ -42,13 +42,19 @@ class Row:
         self.values = values
 
 
-def table(
-    title: str, keys: str = "", /, weighted: bool = False, revision: int = 1, **measures: Measure
-) -> Callable[[Callable[[Evidence], Iterable[Row]]], Analysis]:
-    """Turn a generator of rows into an analysis. The function's name is the table's.
+@dataclass(frozen=True)
+class Options:
+    weighted: bool = False  # Whether it uses a cohort's weights. If not, its title says so.
+    revision: int = 1  # See `Table.revision`.
 
-    `weighted` says that it uses a cohort's weights. A table that cannot says so in its title.
-    """
+
+_USUAL = Options()
+
+
+def table(
+    title: str, keys: str = "", options: Options = _USUAL, /, **measures: Measure
+) -> Callable[[Callable[[Evidence], Iterable[Row]]], Analysis]:
+    """Turn a generator of rows into an analysis. The function's name is the table's."""
 
     def declare(rows: Callable[[Evidence], Iterable[Row]]) -> Analysis:
         @once
@@ -63,7 +69,7 @@ def table(
             frame = frame.with_columns(pl.Series(ID, ids, dtype=pl.String))
             function = f"{rows.__module__}.{rows.__name__}"
             heading = title
-            if evidence.is_weighted and not weighted and frame[FILTER].count():
+            if evidence.is_weighted and not options.weighted and frame[FILTER].count():
                 heading += " (unweighted)"
                 frame = frame.with_columns(weights=pl.lit("not used"))
             return Table(
@@ -74,7 +80,7 @@ def table(
                 measures,
                 frame,
                 why,
-                revision,
+                options.revision,
             )
 
         return analysis

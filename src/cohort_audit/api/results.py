@@ -65,7 +65,7 @@ class Audit:
     @property
     def survey(self) -> str | None:
         """The survey and its years, if it asked this instrument."""
-        return self._evidence.benchmark and self._evidence.benchmark.survey
+        return self._evidence.benchmark.survey if self._evidence.benchmark else None
 
     @property
     def survey_files(self) -> dict[str, str]:

@@ -35,9 +35,10 @@ def planted(
         )
 
     who = pick(pool)
-    refused = pool.total[who] >= (np.inf if fault.refuse_from is None else fault.refuse_from)
+    refusing = pool.total >= (np.inf if fault.refuse_from is None else fault.refuse_from)
+    refused = refusing[who]
     if refused.any():
-        willing = replace(pool, weight=pool.weight * (pool.total < fault.refuse_from))
+        willing = replace(pool, weight=pool.weight * ~refusing)
         who = np.where(refused, pick(willing), who)
     answers = _altered(pool, who, fault, settings, rng)
     corpus = as_corpus(

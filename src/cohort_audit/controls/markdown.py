@@ -28,17 +28,7 @@ def pages(frames: dict[str, pl.DataFrame]) -> dict[str, str]:
             for (name,), part in frames["controls"].group_by("table", maintain_order=True)
         }
     if "advice" in frames:
-        found["advice"] = _grid(
-            frames["advice"].select(
-                Check="check",
-                Comparison=pl.format("`{}`", "comparison"),
-                **{
-                    "Cohorts that asked": "replicates",
-                    "Rows asked for (median)": "rows",
-                    "Settled (%)": _percent("settled"),
-                },
-            )
-        )
+        found["advice"] = _advice(frames["advice"])
     if "cycles" in frames:
         found["cycles"] = _cycles(frames["cycles"])
     return found
@@ -57,6 +47,18 @@ def _rates(rates: pl.DataFrame) -> str:
     )
     wide = long.pivot("Check", values="Verdicts")
     return _grid(long if wide.null_count().sum_horizontal().item() else wide)
+
+
+def _advice(rates: pl.DataFrame) -> str:
+    return _grid(
+        rates.select(
+            pl.col("check").alias("Check"),
+            pl.format("`{}`", "comparison").alias("Comparison"),
+            pl.col("replicates").alias("Cohorts that asked"),
+            pl.col("rows").alias("Rows asked for (median)"),
+            _percent("settled").alias("Settled (%)"),
+        )
+    )
 
 
 def _cycles(comparisons: pl.DataFrame) -> str:

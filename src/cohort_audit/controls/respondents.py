@@ -32,7 +32,7 @@ class Pool:
 
     @cached_property
     def total(self) -> Floats:
-        return self.traits["total"].to_numpy() * 1.0
+        return self.traits["total"].to_numpy().astype(float)
 
     def where(self, condition: str) -> Mask:
         return self.traits.with_columns(met=pl.sql_expr(condition))["met"].to_numpy()

@@ -1,4 +1,4 @@
-"""The `controls` study: the checks' own error rates, and the real cycles behind their tolerances."""
+"""The `controls` study: the checks' error rates, and the real cycles behind their tolerances."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -10,7 +10,7 @@ from cohort_audit.analysis.describe.covariance import covariance
 from cohort_audit.analysis.describe.gateway import gateway
 from cohort_audit.analysis.describe.stability import flip
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
-from cohort_audit.analysis.tables import Row, source_of, table
+from cohort_audit.analysis.tables import Options, Row, source_of, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.paper.contrasts import contrast
 from cohort_audit.paper.pooled_covariance import covariance_summary
@@ -29,7 +29,7 @@ _GAP_READINGS = {
 @table(
     "Where the methods disagree",
     "topic subject",
-    revision=2,
+    Options(revision=2),
     observed=Measure("Simulated", "What the cohort gives, from the topic's own table.", "ratio"),
     paper_benchmark=Measure(
         "Paper's benchmark", "What the paper sets it against.", "ratio", "both"

@@ -7,7 +7,7 @@ import numpy as np
 from cohort_audit.analysis.describe.stability import repeated
 from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.analysis.selection import Partition, Selection
-from cohort_audit.analysis.tables import Row, supported, table
+from cohort_audit.analysis.tables import Options, Row, supported, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import Floats, histogram_sd, ratio
@@ -38,7 +38,7 @@ def dispersion(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Spread of unanchored against anchored personas at equal severity",
     "framing axis",
-    revision=2,
+    Options(revision=2),
     difference=Measure(
         "SD difference",
         "Each unanchored persona's SD minus that of the same model's unused anchored persona with "

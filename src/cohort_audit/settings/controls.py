@@ -10,7 +10,7 @@ from cohort_audit.settings.record import record
 
 @record
 class ShareChange:
-    """Sets the share of people who meet an SQL condition on the axes, `total`, `tidy` or `erratic`."""
+    """Sets the share who meet an SQL condition on the axes, `total`, `tidy` or `erratic`."""
 
     where: str
     times: float = Field(default=1.0, ge=0)

@@ -7,7 +7,7 @@ from cohort_audit.stats.arrays import Floats, Ints
 
 
 def distinct_rows(matrix: NDArray[np.integer]) -> tuple[Ints, Ints]:
-    """Number the distinct rows in sorted order. Return an example of each, and each row's number."""
+    """Number the distinct rows in sorted order. Return one of each, and each row's number."""
     key, size = np.zeros(len(matrix), dtype=np.int64), 1
     for column in matrix.T if len(matrix) else ():
         lowest = int(column.min())

@@ -30,12 +30,15 @@ def pattern_tails(norms: Norms | None, patterns: Ints) -> Floats:
     return norms.tails(patterns) if norms else np.zeros((len(patterns), 3))
 
 
+def norms_for(model: GradedModel | None, patterns: Patterns, lowest: int) -> Norms | None:
+    return (
+        norms_of(model, patterns.answers - lowest, patterns.n, patterns.weight) if model else None
+    )
+
+
 @lru_cache(maxsize=4)
 def survey_norms(reference: Reference, lowest: int) -> Norms | None:
-    patterns = reference.patterns
-    return reference.graded and norms_of(
-        reference.graded, patterns.answers - lowest, patterns.n, patterns.weight
-    )
+    return norms_for(reference.graded, reference.patterns, lowest)
 
 
 def item_sums(

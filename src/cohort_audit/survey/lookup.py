@@ -26,7 +26,7 @@ class Benchmark:
 
 def benchmark_for(settings: Settings, say: Say = quiet) -> Benchmark | None:
     reference = reference_for(settings, say)
-    return reference and _named(reference, settings)
+    return _named(reference, settings) if reference else None
 
 
 def later_benchmark(settings: Settings) -> Benchmark | None:
@@ -37,7 +37,7 @@ def later_benchmark(settings: Settings) -> Benchmark | None:
         return None
     settings = replace(settings, reference=replace(survey, name=later.name, cycles=later.cycles))
     reference = _shipped(settings)
-    return reference and _named(reference, settings)
+    return _named(reference, settings) if reference else None
 
 
 def _named(reference: Reference, settings: Settings) -> Benchmark:

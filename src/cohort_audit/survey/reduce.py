@@ -15,7 +15,6 @@ from cohort_audit.settings.population import Population
 from cohort_audit.settings.survey import Survey
 from cohort_audit.stats.arrays import Floats, Ints, Mask, moments, sum_by
 from cohort_audit.stats.psychometrics.graded import GradedModel
-from cohort_audit.stats.psychometrics.norms import norms_of
 from cohort_audit.survey.design import Design
 from cohort_audit.survey.estimates import Anchor, anchor, distribution
 from cohort_audit.survey.item_sums import (
@@ -23,6 +22,7 @@ from cohort_audit.survey.item_sums import (
     MAX_ITEMS,
     graded_model,
     item_sums,
+    norms_for,
     pattern_tails,
 )
 from cohort_audit.survey.microdata import CYCLE, read_microdata
@@ -247,9 +247,7 @@ def _item_sums(
         return {}
     codes, kept = people.instrument.codes, people.eligible
     answers = patterns.answers - codes[0]
-    tails = pattern_tails(
-        graded and norms_of(graded, answers, patterns.n, patterns.weight), answers
-    )
+    tails = pattern_tails(norms_for(graded, patterns, codes[0]), answers)
 
     def sums(member: Mask) -> ItemSums:
         weight = (people.sample.weight * member)[kept]

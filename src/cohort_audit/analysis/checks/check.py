@@ -74,7 +74,7 @@ def check(
 
 
 def reach_of(cohort: Cohort, pair: Pair, margin: float, tests: int = 1) -> Reach:
-    """The reach of a difference's interval, where the tolerance lies `margin` from no difference."""
+    """The reach of a difference's interval, for a tolerance that is `margin` from zero."""
     needed = standard_errors_needed(cohort.evidence.method.alpha, tests)
     offset = abs(pair.simulated.value - pair.survey.value)
     return Reach(needed * pair.shrinking_se, needed * pair.lasting_se, margin, offset)

@@ -18,7 +18,7 @@ _ILL_QUANTILE = 0.9
 def doubt_about(cohort: Cohort, check: Check) -> str | None:
     """Why this cohort must not pass this check."""
     if part := _poorly_answered(cohort):
-        return f"Too many first replies were refused or unusable ({part}), and the rest may not be typical."
+        return f"Too many first replies were unusable ({part}), and the rest may not be typical."
     if check.name == "precision":
         return None
     if cohort.redrawn and cohort.repeats >= 2:

@@ -110,12 +110,11 @@ def _regression(
         at, codes = matched.domains.axes.index(contrast.axis), list(anchors[contrast.axis])
         for sign, level in ((1, contrast.group), (-1, contrast.baseline)):
             row[terms.index((at, codes.index(level)))] = sign
-    estimable = np.isclose(wanted @ solver @ design, wanted, atol=1e-6).all(axis=1)
-    if not estimable.any():
+    estimable = np.flatnonzero(np.abs(wanted @ solver @ design - wanted).max(axis=1) < 1e-6)
+    if not len(estimable):
         raise TooLittleError("Its groups cannot be told apart from its other axes.")
     fitted = design @ (solver @ block_means(cohort.totals, totals).value)
-    kept = [contrast for contrast, can in zip(contrasts, estimable, strict=True) if can]
-    return kept, wanted[estimable] @ solver, fitted
+    return [contrasts[at] for at in estimable], wanted[estimable] @ solver, fitted
 
 
 def _strata(cohort: Cohort, contrast: Contrast) -> int:

@@ -21,6 +21,7 @@ from cohort_audit.stats.psychometrics.factor import (
     least_squares,
     root_mean_square,
 )
+from cohort_audit.stats.psychometrics.matrix import compact
 from cohort_audit.stats.resampling import percentile_interval
 
 
@@ -121,7 +122,7 @@ def general_factor(
 
 def _replicates(evidence: Evidence, rho: Floats, root: Floats, fit: Solution) -> Solution:
     """Refit on correlations drawn from their normal limit (a parametric bootstrap)."""
-    method, root = evidence.method, np.linalg.qr(root, mode="r")
+    method, root = evidence.method, compact(root)
     errors = np.random.default_rng(evidence.seed).standard_normal((method.replicates, len(root)))
     drawn = np.clip(rho + errors @ root, -method.max_correlation, method.max_correlation)
     return solve(drawn, fit.loadings, 1e-3)

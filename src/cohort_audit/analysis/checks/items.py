@@ -28,7 +28,8 @@ class ItemPair:
 
 @once
 def tails_of_patterns(evidence: Evidence) -> Floats:
-    norms = evidence.reference and survey_norms(evidence.reference, evidence.instrument.codes[0])
+    reference, lowest = evidence.reference, evidence.instrument.codes[0]
+    norms = survey_norms(reference, lowest) if reference else None
     return pattern_tails(norms, coded(evidence)[1].patterns)
 
 
@@ -65,7 +66,7 @@ def _survey_sums(cohort: Cohort) -> dict[Group, ItemSums | None]:
         axis = min(narrowed, key=narrowed.__getitem__)
         everyone = reduce(add, (reference.item_sums[axis][level] for level in target.levels[axis]))
     groups = [group for group in cohort.groups if narrowed.keys() <= {group.axis}]
-    return {EVERYONE: everyone} | {g: reference.item_sums[str(g.axis)][g.level] for g in groups}
+    return {EVERYONE: everyone, **{g: reference.item_sums[str(g.axis)][g.level] for g in groups}}
 
 
 def too_few(evidence: Evidence, units: float, what: str) -> str | None:

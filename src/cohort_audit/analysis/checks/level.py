@@ -111,6 +111,6 @@ def compare_shares(
 
 def _population(cohort: Cohort, question: Question) -> Floats:
     sums, everyone = question.sums, cohort.evidence.require_reference().everyone.total.weight
-    if question.basis == Basis.AS_IS:
-        return np.minimum(100 * sums.domains.weight / everyone, 100)
-    return np.minimum(100 * (sums.coefficients > 0) @ matching(cohort).population / everyone, 100)
+    as_is = question.basis == Basis.AS_IS
+    weight = sums.domains.weight if as_is else (sums.coefficients > 0) @ matching(cohort).population
+    return np.asarray(np.minimum(100 * weight / everyone, 100))

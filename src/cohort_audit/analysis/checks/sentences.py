@@ -58,7 +58,8 @@ def _figures(finding: Finding) -> str:
     interval = (
         f"interval {low:.{digits}f} to {high:.{digits}f}" if bounded else "no bounded interval"
     )
-    return f"is {value:.{digits}f}{comparison.unit} ({interval}; tolerance {tolerance_text(comparison)})"
+    tolerance = tolerance_text(comparison)
+    return f"is {value:.{digits}f}{comparison.unit} ({interval}; tolerance {tolerance})"
 
 
 def _scope(cohort: Cohort) -> str:

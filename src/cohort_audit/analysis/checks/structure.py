@@ -19,7 +19,7 @@ from cohort_audit.stats.arrays import Floats, divide
 from cohort_audit.stats.distance import distance_of, largest_gap
 from cohort_audit.stats.intervals import Interval
 from cohort_audit.stats.power import POWER, Reach
-from cohort_audit.stats.psychometrics.matrix import correlations_of, covariance_root
+from cohort_audit.stats.psychometrics.matrix import compact, correlations_of, covariance_root
 from cohort_audit.survey.item_sums import FEWEST_ITEMS, whole_survey
 from cohort_audit.survey.reference import Reference
 
@@ -98,7 +98,7 @@ def _worst_pair(cohort: Cohort, difference: Floats, errors: Floats) -> Compariso
     first, second = pairs[np.abs(difference).argmax()]
     return Comparison(
         "worst_pair",
-        f"the largest difference from real people's correlations, that of “{first}” with “{second}”,",
+        f"the difference from real people's correlation of “{first}” with “{second}”",
         cohort.source(),
         partial(largest_gap, difference, errors, np.inf),
         (-np.inf, cohort.evidence.method.tolerance.max_pair_difference),
@@ -122,6 +122,6 @@ def _noise(reference: Reference, codes: tuple[int, ...], method: Method) -> _Noi
     each = eye_array(len(patterns.weight), format="csr")
     scale = np.sqrt(patterns.weight)
     root = covariance_root(fit.influence, each, scale, patterns.answers - codes[0], rng)
-    root = np.linalg.qr(divide(root, np.linalg.norm(root, axis=0), 0), mode="r")
+    root = compact(divide(root, np.linalg.norm(root, axis=0), 0))
     errors = rng.standard_normal((method.replicates, len(root))) @ root
     return _Noise(root, float(np.quantile(distance_of(errors, root).end(1 - method.alpha), POWER)))

@@ -8,7 +8,7 @@ from cohort_audit.analysis.checks.check import Check
 from cohort_audit.analysis.checks.judgement import Finding, Status, Verdict, judge
 from cohort_audit.analysis.cohort.cohort import Cohort, all_models, cohorts
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
-from cohort_audit.analysis.tables import Analysis, Row, Value, table
+from cohort_audit.analysis.tables import Analysis, Options, Row, Value, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
 
@@ -25,7 +25,7 @@ def rows_needed(cohort: Cohort, finding: Finding) -> int | None:
     """Rounded up to two figures."""
     if finding.growth is None or math.isinf(finding.growth):
         return None
-    rows = finding.growth * cohort.asked.usable.sum()
+    rows = finding.growth * int(cohort.asked.usable.sum())
     step: int = 10 ** max(int(math.log10(rows)) - 1, 0)
     return math.ceil(rows / step) * step
 
@@ -52,7 +52,7 @@ def _table_of(check: Check, pooled: bool = False) -> Analysis:
     }
     rows.__name__, rows.__module__ = check.name, check.compare.__module__
     keys = f"model framing {check.subject}"
-    return table(check.question, keys, weighted=True, revision=REVISION, **measures)(rows)
+    return table(check.question, keys, Options(weighted=True, revision=REVISION), **measures)(rows)
 
 
 def _rows(cohort: Cohort, check: Check) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from cohort_audit.analysis.checks.judgement import Judgement, Verdict
 from cohort_audit.analysis.checks.verdicts import verdict_on
 from cohort_audit.analysis.cohort.cohort import Cohort, cohorts
 from cohort_audit.analysis.evidence import Evidence
-from cohort_audit.analysis.tables import Row, table
+from cohort_audit.analysis.tables import Options, Row, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.prose import listed, quoted
 
@@ -45,7 +45,7 @@ USES = {
 }
 
 
-@table("What it may be used for", "model use", weighted=True)
+@table("What it may be used for", "model use", Options(weighted=True))
 def uses(evidence: Evidence) -> Iterator[Row]:
     for (model, framing), cohort in cohorts(evidence).items():
         if framing == ALL:

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from cohort_audit.analysis.checks import CHECKS
 from cohort_audit.analysis.checks.check import Check
-from cohort_audit.analysis.checks.judgement import Judgement, Verdict, judge
+from cohort_audit.analysis.checks.judgement import Finding, Judgement, Verdict, judge
 from cohort_audit.analysis.checks.sentences import sentence, tolerance_text
 from cohort_audit.analysis.checks.tables import REVISION, ROWS_NEEDED, rows_needed
 from cohort_audit.analysis.cohort.cohort import Cohort, cohorts
 from cohort_audit.analysis.evidence import Evidence, once
-from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.analysis.tables import Options, Row, Value, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.intervals import Interval
@@ -20,8 +20,7 @@ from cohort_audit.stats.intervals import Interval
 @table(
     "Verdicts",
     "model framing check",
-    weighted=True,
-    revision=REVISION,
+    Options(weighted=True, revision=REVISION),
     estimate=Measure(
         "Estimate", "The deciding comparison, from the check's own table.", "ratio", "both"
     ),
@@ -45,17 +44,33 @@ def verdicts(evidence: Evidence) -> Iterator[Row]:
         for check in CHECKS:
             judgement = verdict_on(cohort, check)
             later = _later_verdict(cohort, check, judgement.verdict)
-            deciding, values = judgement.deciding, shared.copy()
-            values |= {"check": check.name, "verdict": judgement.verdict}
-            values |= {"estimate": deciding.estimate if deciding else Interval(*[math.nan] * 3)}
-            values |= {"subject": deciding and deciding.comparison.subject}
-            values |= {"tolerance": deciding and tolerance_text(deciding.comparison)}
-            values |= {"settled": "; ".join(judgement.settled) or None, "later_verdict": later}
-            values |= {"later_survey": later and evidence.later and evidence.later.survey}
-            if deciding and (needed := rows_needed(cohort, deciding)):
-                values["rows_needed"] = needed
-            source = deciding.comparison.source if deciding else cohort.source(whole=True)
-            yield Row(source, **values, reason=sentence(cohort, check, judgement, later))
+            deciding = judgement.deciding
+            yield Row(
+                deciding.comparison.source if deciding else cohort.source(whole=True),
+                **shared,
+                check=check.name,
+                verdict=judgement.verdict,
+                **_figures(cohort, deciding),
+                settled="; ".join(judgement.settled) or None,
+                later_verdict=later,
+                later_survey=evidence.later.survey if later and evidence.later else None,
+                reason=sentence(cohort, check, judgement, later),
+            )
+
+
+def _figures(cohort: Cohort, deciding: Finding | None) -> dict[str, Value]:
+    if deciding is None:
+        return {
+            "estimate": Interval(math.nan, math.nan, math.nan),
+            "subject": ALL,
+            "tolerance": None,
+        }
+    return {
+        "estimate": deciding.estimate,
+        "subject": deciding.comparison.subject,
+        "tolerance": tolerance_text(deciding.comparison),
+        "rows_needed": rows_needed(cohort, deciding),
+    }
 
 
 def verdict_on(cohort: Cohort, check: Check) -> Judgement:
@@ -72,7 +87,7 @@ def verdict_on(cohort: Cohort, check: Check) -> Judgement:
 def _later_verdict(cohort: Cohort, check: Check, verdict: Verdict) -> Verdict | None:
     """A model's overall verdict against the survey's later cycles, where that would differ.
 
-    Those cycles are smaller, so a pass that merely goes unresolved there says nothing of the cohort.
+    Those cycles are smaller, so a pass that merely goes unresolved there says nothing.
     """
     if cohort.framing != ALL or check.name == "precision" or verdict == Verdict.NOT_APPLICABLE:
         return None
@@ -85,4 +100,4 @@ def _later_verdict(cohort: Cohort, check: Check, verdict: Verdict) -> Verdict | 
 
 @once
 def _against_later(evidence: Evidence) -> Evidence | None:
-    return evidence.later and replace(evidence, benchmark=evidence.later, memo={})
+    return replace(evidence, benchmark=evidence.later, memo={}) if evidence.later else None

@@ -145,7 +145,7 @@ class Cohort:
 
     @property
     def copies(self) -> float:
-        """A persona's draws may repeat with no copying, so only distinct patients are discounted."""
+        """A persona's draws may repeat with no copying, so only patients are discounted."""
         return 1.0 if self.redrawn else self.repeats
 
     @cached_property

@@ -77,12 +77,9 @@ def coded(evidence: Evidence) -> tuple[Rows, Codebook]:
     )
     example, cell = distinct_rows(levels)
     patterns, pattern = _patterns(draws, evidence)
-    rows = Rows(
-        **{name: positions(draws[name], own) for name, own in labels.items()},
-        **{series.name: series.to_numpy() for series in columns},
-        cell=cell,
-        pattern=pattern,
-    )
+    arrays = {series.name: series.to_numpy() for series in columns}
+    arrays |= {name: positions(draws[name], own) for name, own in labels.items()}
+    rows = Rows(**arrays, cell=cell, pattern=pattern)
     return rows, Codebook(labels["model"], labels["framing"], levels[example], patterns)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.analysis.poststratification import real_people
 from cohort_audit.analysis.selection import Selection, by_band
-from cohort_audit.analysis.tables import Row, Value, table
+from cohort_audit.analysis.tables import Options, Row, Value, table
 from cohort_audit.provenance.table import Measure, Uses
 from cohort_audit.settings.instrument import band_names
 from cohort_audit.stats.arrays import Floats, histogram_sd, sum_by
@@ -35,7 +35,7 @@ def _summary_measures(uses: Uses) -> dict[str, Measure]:
 @table(
     "The shape of the simulated scores",
     "model",
-    weighted=True,
+    Options(weighted=True),
     **_summary_measures("draws"),
     ks=Measure("KS", "The largest gap from the survey's cumulative distribution.", "p", "both"),
     shift=Measure("Shift", "The simulated mean minus all adults' mean.", uses="both"),
@@ -66,7 +66,7 @@ def survey_shape(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Severity bands",
     "model band",
-    weighted=True,
+    Options(weighted=True),
     simulated=_SIMULATED,
     n=Measure("Draws", "The comparable draws in the band.", "count"),
     survey=_SURVEY,
@@ -95,7 +95,7 @@ def bands(evidence: Evidence) -> Iterator[Row]:
 @table(
     "The distribution of totals",
     "model total",
-    weighted=True,
+    Options(weighted=True),
     simulated=_SIMULATED,
     survey=_SURVEY,
     same_design=_SAME_DESIGN,

@@ -10,7 +10,7 @@ from cohort_audit.analysis.cohort.cohort import all_models, cohorts
 from cohort_audit.analysis.cohort.standardisation import questions
 from cohort_audit.analysis.evidence import Evidence, UnsupportedError
 from cohort_audit.analysis.selection import Selection
-from cohort_audit.analysis.tables import Row, table
+from cohort_audit.analysis.tables import Options, Row, table
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
 from cohort_audit.settings.method import Share
@@ -84,8 +84,7 @@ def _ratio(top: Estimate, bottom: Estimate) -> Interval:
 @table(
     "Unanchored groups against a proxy group of the survey",
     "model group",
-    weighted=True,
-    revision=2,
+    Options(weighted=True, revision=2),
     residual=Measure(
         "Residual against the proxy",
         "The post-stratified residual, with the proxy group's cells standing in for the group's, "

@@ -43,3 +43,8 @@ def covariance_root(
     sketch = csr_array((scale * rng.choice([-1, 1], len(scale)), place))
     tables = pair_tables(sketch @ answers, patterns, moves.shape[-1])
     return np.asarray(np.einsum("rpij,pij->rp", tables, moves))
+
+
+def compact(root: Floats) -> Floats:
+    """A root of the same covariance, with no more rows than columns."""
+    return np.asarray(np.linalg.qr(root, mode="r"))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohort_audit.stats.arrays import Floats, Ints
+from cohort_audit.stats.arrays import Floats, Ints, sum_by
 from cohort_audit.stats.grouping import runs_of_at_least
 from cohort_audit.stats.psychometrics.graded import GradedModel, person_fit
 
@@ -46,6 +46,6 @@ class Norms:
 def norms_of(model: GradedModel, patterns: Ints, respondents: Floats, weight: Floats) -> Norms:
     """Stratify by total. The lowest and highest are reached in one way only, so have no rank."""
     totals, highest = patterns.sum(axis=1), model.intercepts.size
-    at_total = np.bincount(totals, respondents, highest + 1)
+    at_total = sum_by(totals, respondents, highest + 1)
     stratum_of = np.pad(runs_of_at_least(at_total[1:-1], _STRATUM_SIZE), 1, constant_values=-1)
     return Norms(model, stratum_of, stratum_of[totals], person_fit(model, patterns), weight)
