@@ -36,10 +36,8 @@ def mirror():
 
 
 @pytest.fixture(autouse=True)
-def only_loopback(request, monkeypatch):
-    """Fail a test that reaches for the network, unless it is marked as fetching a model."""
-    if request.node.get_closest_marker("downloads_model"):
-        return
+def only_loopback(monkeypatch):
+    """Fail a test that reaches for the network."""
     resolve = socket.getaddrinfo
 
     def guarded(host, *args, **kwargs):

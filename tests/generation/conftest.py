@@ -9,8 +9,9 @@ import pytest
 from generation.chat_server import TINY, ChatServer
 from typer.testing import CliRunner
 
-from cohort_audit.api.generate import collect, experiment_on
+from cohort_audit.api.generate import experiment_on
 from cohort_audit.cli import app
+from cohort_audit.provenance.files import quiet
 from cohort_audit.settings.multirun import compose_experiment
 
 
@@ -44,7 +45,7 @@ def run(settings, store):
     def run(*overrides, **values):
         experiment = experiment_on(settings(*overrides, **values), store)
         experiment.check()
-        return collect(experiment)
+        return experiment.collect(quiet)
 
     return run
 

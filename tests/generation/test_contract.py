@@ -9,14 +9,15 @@ import socket
 import ssl
 import subprocess
 import threading
+import tomllib
 
 import pytest
 from generation.chat_server import ANSWER, ChatServer, Reply, completion, error, served_by
 
+from cohort_audit.api.generate import experiment_on
 from cohort_audit.bundled import CONF
 from cohort_audit.corpus.generations import read_store
 from cohort_audit.errors import InputError
-from cohort_audit.generation.experiment import Experiment
 from cohort_audit.settings.compose import compose
 from cohort_audit.settings.models import Model, Provider
 
@@ -247,7 +248,7 @@ def test_cheap_calls_still_overlap_under_the_cap(server, run):
 
 
 def test_the_estimate_counts_a_models_usual_reasoning(settings, store):
-    [need] = Experiment(settings("study=paper-design", "model=glm-4.7"), store).needs()
+    [need] = experiment_on(settings("study=paper-design", "model=glm-4.7"), store).needs()
     assert need.cost / need.missing == pytest.approx(0.0046, rel=0.1)
 
 
@@ -260,7 +261,7 @@ def test_a_retired_model_holds_up_no_other(server, run, attempts):
 
 
 def test_a_retirement_is_announced_before_any_call(settings, store):
-    cautions = Experiment(settings("model=glm-4.7", "provider=openrouter"), store).check()
+    cautions = experiment_on(settings("model=glm-4.7", "provider=openrouter"), store).check()
     assert "only until 2026-12-31" in str(cautions)
 
 
@@ -305,3 +306,8 @@ def test_an_unknown_certificate_is_named_and_can_be_trusted(run, tmp_path, monke
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "cert.pem"))
     assert run(base_url=secure.url).missing == 0
     secure.stop()
+
+
+def test_the_urllib3_that_the_client_needs_is_declared():
+    project = tomllib.loads((CONF.parent / "pyproject.toml").read_text())["project"]
+    assert "urllib3>=2.2" in project["dependencies"]  # The first with `read1`.

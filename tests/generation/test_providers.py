@@ -7,11 +7,10 @@ from dataclasses import replace
 import pytest
 from generation.chat_server import TINY, ChatServer, Reply, completion, error, served_by
 
-from cohort_audit.api.generate import generate
+from cohort_audit.api.generate import experiment_on, generate
 from cohort_audit.bundled import CONF
 from cohort_audit.errors import InputError
 from cohort_audit.generation.endpoint import endpoint
-from cohort_audit.generation.experiment import Experiment
 from cohort_audit.settings.models import Model, Price, Provider
 
 KEY = "sk-invented-0123456789"
@@ -173,10 +172,10 @@ def test_a_paid_provider_whose_cost_cannot_be_counted_is_not_called(server, run,
 
 
 def test_the_estimate_comes_from_stored_calls_once_there_are_some(server, run, settings, store):
-    assert Experiment(settings(draws=11), store).needs()[0].cost is None
+    assert experiment_on(settings(draws=11), store).needs()[0].cost is None
     server.answer = lambda _: Reply(completion(usage={"cost": 0.01}))
     run()
-    [need] = Experiment(settings(draws=11), store).needs()
+    [need] = experiment_on(settings(draws=11), store).needs()
     assert (need.missing, need.cost) == (20, pytest.approx(0.2))
 
 
@@ -206,7 +205,8 @@ def test_a_shipped_model_takes_each_providers_own_id(settings, store):
     routed = settings("model=gpt-4o-mini", base_url=None)
     direct = replace(routed, provider=settings("provider=openai").provider)
     ids = [
-        Experiment(s, store).requests["gpt-4o-mini"][0].payload["model"] for s in (routed, direct)
+        experiment_on(s, store).requests["gpt-4o-mini"][0].payload["model"]
+        for s in (routed, direct)
     ]
     assert ids == ["openai/gpt-4o-mini", "gpt-4o-mini"]
 

@@ -15,13 +15,14 @@ transformers = pytest.importorskip("transformers", reason="needs the `local` ext
 from tokenizers import Tokenizer, models  # noqa: E402
 from transformers.utils import chat_template_utils  # noqa: E402
 
-from cohort_audit.api.generate import collect, experiment_on  # noqa: E402
+from cohort_audit.api.generate import experiment_on  # noqa: E402
 from cohort_audit.errors import InputError  # noqa: E402
 from cohort_audit.generation import local, widening  # noqa: E402
 from cohort_audit.generation import store as stored  # noqa: E402
 from cohort_audit.generation.plan import plan  # noqa: E402
 from cohort_audit.generation.records import Attempt  # noqa: E402
 from cohort_audit.generation.sampler import Sampler, choose  # noqa: E402
+from cohort_audit.provenance.files import quiet  # noqa: E402
 from cohort_audit.settings.models import LocalWeights, Model  # noqa: E402
 from cohort_audit.settings.multirun import compose_experiment  # noqa: E402
 from cohort_audit.settings.personas import Framing  # noqa: E402
@@ -145,10 +146,10 @@ def test_temperature_and_top_p_act_as_in_transformers(temperature, top_p):
 
 def test_a_resumed_run_gives_the_draws_of_an_unbroken_one(tiny, store, tmp_path, capfd):
     capfd.readouterr()
-    added = [collect(experiment_on(replace(tiny, draws=n), store)).added for n in (2, 4, 4)]
+    added = [experiment_on(replace(tiny, draws=n), store).collect(quiet).added for n in (2, 4, 4)]
     assert added == [2 * (2 + 1), 2 * 2, 0]
     assert capfd.readouterr() == ("", "")
-    collect(experiment_on(tiny, tmp_path / "unbroken"))
+    experiment_on(tiny, tmp_path / "unbroken").collect(quiet)
     assert replies(store) == replies(tmp_path / "unbroken")
 
 
@@ -160,7 +161,7 @@ def test_two_dates_give_the_same_keys_and_draws(tiny, tmp_path, monkeypatch):
         monkeypatch.setattr(chat_template_utils, "datetime", clock)
         left_alone = tokenizer.apply_chat_template(messages, tokenize=False)
         assert f"{day.year}. Think." in left_alone
-        collect(experiment_on(tiny, tmp_path / str(day.year)))
+        experiment_on(tiny, tmp_path / str(day.year)).collect(quiet)
         described = next(stored.read(stored.files(tmp_path / str(day.year))[0]))
         assert described.text.startswith("Today is 01 January 2026.<system>")
     assert replies(tmp_path / "2027") == replies(tmp_path / "2031")
@@ -168,13 +169,13 @@ def test_two_dates_give_the_same_keys_and_draws(tiny, tmp_path, monkeypatch):
 
 
 def test_a_changed_chat_template_stops_the_run(tiny, store, tmp_path):
-    collect(experiment_on(tiny, store))
+    experiment_on(tiny, store).collect(quiet)
     before = replies(store)
     (tmp_path / "model" / "chat_template.jinja").write_text("Be kind. " + TEMPLATE)
     other_people = replace(tiny.cohorts, grid={"income": ("middle",)})
     for more in (replace(tiny, draws=5), replace(tiny, cohorts=other_people)):
         with pytest.raises(InputError, match=r"chat template of .* has changed"):
-            collect(experiment_on(more, store))
+            experiment_on(more, store).collect(quiet)
     assert replies(store) == before
 
 
@@ -191,13 +192,13 @@ def test_a_model_that_prefix_sharing_breaks_is_refused(architecture, config, stu
 def test_a_prompt_longer_than_a_sliding_window_is_refused(study, store, tmp_path):
     model = tiny_model(tmp_path / "model", "mistral", sliding_window=40)
     with pytest.raises(InputError, match="changes this model's probabilities"):
-        collect(experiment_on(replace(study, model=model), store))
+        experiment_on(replace(study, model=model), store).collect(quiet)
 
 
 def test_a_folder_with_no_model_is_named(study, store, tmp_path):
     nothing = {"mine": Model(id=str(tmp_path), local=LocalWeights())}
     with pytest.raises(InputError, match="Cannot load"):
-        collect(experiment_on(replace(study, model=nothing), store))
+        experiment_on(replace(study, model=nothing), store).collect(quiet)
 
 
 def test_batches_are_bounded_and_keep_every_draw(study):

@@ -93,3 +93,10 @@ def test_joblib_runs_jobs_in_other_processes_and_keeps_their_order(tmp_path):
     overrides = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
     pid, eight = launch([os.getpid, partial(pow, 2, 3)], overrides, tmp_path)
     assert (pid != os.getpid(), eight) == (True, 8)
+
+
+def test_a_sweep_says_when_the_temperature_had_no_effect(invoke, tmp_path):
+    result = invoke(
+        "sweep", "temperature=0,1", "draws=15", "formats=[]", "--out", str(tmp_path / "o")
+    )
+    assert "no detectable effect" in result.output

@@ -32,10 +32,11 @@ def test_its_store_gives_the_draws_that_it_gave_then(results):
         "item_1",
         "item_8",
         "total",
-        "failed_attempts",
     ]
     assert then.height == 144
     assert now.select(columns).rows() == then.select(columns).rows()
+    # It also counted a server's error after the one refusal.
+    assert (then["failed_attempts"].sum(), now["failed_attempts"].sum()) == (2, 1)
 
 
 def test_its_numbers_are_explained(cli, results):

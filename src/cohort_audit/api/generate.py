@@ -38,7 +38,7 @@ def generate(
     experiment = prepare([*naming(study, model, base_url), *overrides], config, store)
     for caution in experiment.check():
         warn(caution)
-    return collect(experiment, say)
+    return experiment.collect(say)
 
 
 def naming(study: str | None, model: str | None, base_url: str | None) -> list[str]:
@@ -60,9 +60,3 @@ def store_of(settings: Settings, named: str | Path | None) -> Path:
 
 def experiment_on(settings: Settings, store: Path) -> Experiment:
     return Experiment(settings, store, judge_of(battery(settings)))
-
-
-def collect(experiment: Experiment, say: Say = quiet) -> Generation:
-    if experiment.judge is None:
-        experiment = experiment_on(experiment.settings, experiment.store)
-    return experiment.collect(say)

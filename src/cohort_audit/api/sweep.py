@@ -10,12 +10,11 @@ from typing import Any
 import polars as pl
 
 from cohort_audit.api.audit import run_audit
-from cohort_audit.api.generate import collect, store_of
+from cohort_audit.api.generate import experiment_on, store_of
 from cohort_audit.api.results import Audit
 from cohort_audit.corpus.corpus import ALL, MAIN
 from cohort_audit.corpus.generations import read_store
 from cohort_audit.errors import InputError
-from cohort_audit.generation.experiment import Experiment
 from cohort_audit.provenance.files import Say, quiet
 from cohort_audit.provenance.folder import require_writable, write_results
 from cohort_audit.provenance.numbers import row_ids
@@ -70,7 +69,7 @@ def sweep(
     require_writable(folder := Path(out), [_TABLE, *_FIGURES.values()])
     cautions, paying = [], 0
     for run in runs:
-        experiment = Experiment(run.settings, shared)
+        experiment = experiment_on(run.settings, shared)
         cautions += experiment.check()
         paying += any(need.where and need.missing for need in experiment.needs())
     for caution in dict.fromkeys(cautions):
@@ -99,6 +98,9 @@ def sweep(
     comparison = rounded(pl.DataFrame(rows, schema_overrides=floats, infer_schema_length=None))
     if rows:
         _save(comparison, folder)
+    if rows and "temperature" in runs[0].swept:  # Only the runs together show whether it mattered.
+        for caveat in read_store(shared, runs[0].settings).caveats:
+            warn(caveat)
     added, spent = sum(r.added for r in results), sum(r.spent for r in results)
     return Sweep(comparison, folder, added, spent, shortfalls)
 
@@ -126,7 +128,7 @@ def _job(run: Run, store: Path, folder: Path, sharers: int, say: Say) -> RunResu
     # Jobs on other machines cannot see each other's spend, so each has an equal part of the cap.
     capped = replace(settings, max_cost=settings.max_cost and settings.max_cost / sharers)
     try:
-        generation = collect(Experiment(capped, store), step)
+        generation = experiment_on(capped, store).collect(step)
     except InputError as error:
         return RunResult([], shortfall=str(error), turned_down=True)
     advice = generation.stopped or "Rerun to try them again."

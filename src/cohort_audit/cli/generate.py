@@ -47,7 +47,7 @@ def generate(
     config: ConfigFile = None,
 ) -> None:
     """Ask models for the draws that the store lacks."""
-    from cohort_audit.api.generate import collect, naming, prepare
+    from cohort_audit.api.generate import naming, prepare
 
     study, overrides = split_study(words)
     experiment = prepare([*naming(study, model, base_url), *overrides], config, store)
@@ -58,7 +58,7 @@ def generate(
     for caution in experiment.check():
         tell(caution)
     with resumable(), progress() as say:
-        generation = collect(experiment, say)
+        generation = experiment.collect(say)
     _show_result(generation)
     if generation.missing:
         raise typer.Exit(1)

@@ -39,8 +39,7 @@ def sweep(
 ) -> None:
     """Generate, audit and compare runs over models, temperatures, framings or cohorts."""
     from cohort_audit.api import sweep as api
-    from cohort_audit.api.generate import naming
-    from cohort_audit.generation.experiment import Experiment
+    from cohort_audit.api.generate import experiment_on, naming
     from cohort_audit.generation.meter import dollars
 
     study, given = split_study(words)
@@ -49,7 +48,7 @@ def sweep(
         runs, shared = api.prepare(overrides, config, store)
         for run in runs:
             tell(f"[{run.label}]")
-            show_needs(Experiment(run.settings, shared))
+            show_needs(experiment_on(run.settings, shared))
         tell("\nA draw that several runs need is bought once. The runs share max_cost equally.")
         return
     with resumable(), progress() as say:

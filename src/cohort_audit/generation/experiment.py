@@ -39,12 +39,9 @@ class Need:
 
 
 class Experiment:
-    """Making one reads the store, and neither writes nor calls anything.
+    """Making one reads the store with the parser `judge`. It neither writes nor calls anything."""
 
-    `judge` is the parser. With none, stored replies count as they were judged when they came.
-    """
-
-    def __init__(self, settings: Settings, store: Path, judge: Judge | None = None) -> None:
+    def __init__(self, settings: Settings, store: Path, judge: Judge) -> None:
         if not settings.model:
             raise InputError(
                 "No model is named. Add --model NAME, or a study such as paper-design."
@@ -141,7 +138,6 @@ class Experiment:
             return None
         from cohort_audit.generation.hosted import ask_hosted
 
-        assert self.judge, "only an experiment with a judge can collect hosted replies"
         return ask_hosted(self.requests[model], self.settings, self._inventory, meter, self.judge)
 
     def _is_local(self, model: str) -> bool:

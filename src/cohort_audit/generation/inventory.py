@@ -31,7 +31,7 @@ class Inventory:
     `judge` reads the plan's stored replies again, so that none which it can read is bought twice.
     """
 
-    def __init__(self, store: Path, requests: Collection[Request], judge: Judge | None) -> None:
+    def __init__(self, store: Path, requests: Collection[Request], judge: Judge) -> None:
         self.store = store
         self.progress_of = {request.id: Progress() for request in requests}
         self.hosts: dict[str, str] = {}
@@ -96,7 +96,7 @@ class Inventory:
 
     def _count(self, attempt: Attempt) -> None:
         progress, outcome = self.progress_of.get(attempt.request), attempt.outcome
-        if progress and self._judge and attempt.is_for_the_parser:
+        if progress and attempt.is_for_the_parser:
             outcome, _ = self._judge(attempt.reply or "")
         if outcome is Outcome.ANSWER and (
             line := self._unanswered_lines.pop(attempt.request, None)

@@ -86,6 +86,11 @@ def _download(url: str, say: Say = quiet) -> bytes:
                     raise InputError(f"{url} is over {MAX_DOWNLOAD_BYTES:,} bytes. {by_hand}")
     except requests.HTTPError as error:
         raise InputError(f"{url} answered {response.status_code}. {by_hand}") from error
+    except requests.exceptions.SSLError as error:
+        trust = "If your organisation signs its own, set REQUESTS_CA_BUNDLE to their file"
+        raise InputError(
+            f"Cannot verify the certificate of {url}. {trust}, or: {by_hand}"
+        ) from error
     except requests.RequestException as error:
         raise InputError(f"Cannot reach {url}. Check the network, or: {by_hand}") from error
     if content.lstrip()[:1] == b"<":

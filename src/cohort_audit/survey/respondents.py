@@ -91,8 +91,8 @@ def respondents_of(
         )
     sample = sample_of(data, survey)
     items = answers(sample.data, survey, variables, instrument.codes)
-    flipped = [name in instrument.reversed for name in instrument.items]
-    items[:, flipped] = instrument.codes[0] + instrument.codes[-1] - items[:, flipped]
+    for column, name in enumerate(instrument.items):
+        items[:, column] = instrument.item_score(name, items[:, column])
     total = items.sum(axis=1)
     eligible = sample.data.where(survey.eligible) & ~np.isnan(total)
     if not eligible.any():

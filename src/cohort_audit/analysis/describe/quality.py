@@ -13,7 +13,9 @@ from cohort_audit.provenance.table import Measure
 _ROWS = Measure("Draws", "The draws that were asked for, valid or not.", "count")
 _VALID = Measure("Valid", "Draws with one in-range code for every item.", "count")
 _INVALID = Measure("Invalid", "The share of draws with no valid answer.", "%")
-_RETRIED = Measure("Failed attempts", "Calls that failed and were made again.", "count")
+_RETRIED = Measure(
+    "Failed attempts", "Unusable replies that came before an answer, or in place of one.", "count"
+)
 _WORST_PERSONAS = 500
 _FEW_INVALID = 5  # Fewer, in a small group, are not held against a cohort.
 
