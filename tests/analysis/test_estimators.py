@@ -1,6 +1,7 @@
 """Each estimator behind a verdict, against a computation that shares no code with it."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.formula.api as smf
@@ -72,8 +73,8 @@ def taylor_se(survey, respondents):
 
 
 def regression(frame, values, terms="1"):
-    columns = frame.with_columns(y=values * 1.0).to_dict(as_series=False)
-    return smf.wls(f"y ~ {terms}", columns, frame["w"].to_numpy()).fit(cov_type="HC1")
+    columns = pd.DataFrame(frame.with_columns(y=values * 1.0).to_dict(as_series=False))
+    return smf.wls(f"y ~ {terms}", columns, weights=columns["w"]).fit(cov_type="HC1")
 
 
 def weighted_se(frame, values):
@@ -235,8 +236,8 @@ def test_a_distance_is_freed_of_its_noise():
     root, real = 0.04 * np.eye(30) + 0.002, np.sqrt(np.mean(truth**2))
     found = distance_of(truth + rng.normal(size=(4000, 30)) @ root, root)
     assert np.mean(found.length**2 - found.noise) == pytest.approx(real**2, rel=0.02)
-    assert np.mean(found.end(0.95) < real) == pytest.approx(0.04, abs=0.02)
-    assert np.mean(found.end(0.05) > real) == pytest.approx(0.04, abs=0.02)
+    assert 0 < np.mean(found.end(0.95) < real) <= 0.05
+    assert 0.01 < np.mean(found.end(0.05) > real) <= 0.05
     one = distance_of(truth, root).interval(0.05)
     assert one.value**2 == pytest.approx(real**2 - np.trace(root.T @ root) / 30)
 

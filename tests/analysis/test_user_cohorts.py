@@ -59,10 +59,14 @@ def test_patients_with_a_blank_trait_are_judged_too():
     assert verdict(cohort, "level")["verdict"] == "fail"
 
 
-def test_a_cohort_that_is_mostly_unanchored_cannot_pass():
-    others = binomial(design(45), 15).with_columns(race=pl.lit("Martian"))
-    row = verdict(pl.concat([like_people(design()), others]).drop("persona", "draw"), "level")
-    assert (row["verdict"], "Only 40% of its draws" in row["reason"]) == ("unresolved", True)
+def test_rows_with_no_counterpart_count_as_they_stand_and_cannot_make_a_pass():
+    def with_others(others):
+        others = others.with_columns(race=pl.lit("Martian"))
+        return verdict(pl.concat([like_people(design()), others]).drop("persona", "draw"), "level")
+
+    assert with_others(binomial(design(5), 15))["verdict"] == "fail"
+    row = with_others(like_people(design(45), 1))
+    assert (row["verdict"], "Only 40% of its rows" in row["reason"]) == ("unresolved", True)
 
 
 def test_minors_are_not_judged_against_adults():

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from invented import GRID, ITEMS, QUICK, design, evidence_of, like_people, nhanes, settings_for
+from polars.testing import assert_frame_equal
 
 import cohort_audit
 from cohort_audit.analysis.checks.planning import draws_needed, what_could_settle
@@ -95,14 +96,22 @@ def test_one_heavy_weight_leaves_nothing_to_pass(real):
 def test_copies_are_judged_as_the_rows_that_they_copy(columns):
     few, many = (sample(n, 2).with_columns(phq8_total=TOTAL).select(columns) for n in (300, 6000))
     row = judged(pl.concat([few] * 20).with_row_index("patient_id"))["screening"]
-    assert row["effective_rows"] == pytest.approx(300, rel=0.15)
+    assert row["effective_rows"] == 300
     assert (row["verdict"], "copies" in row["reason"]) == ("unresolved", True)
     assert judged(many)["screening"]["effective_rows"] == 6000
 
 
+def test_rows_drawn_again_and_again_from_a_few_are_judged_as_about_that_few():
+    row = judged(sample(300, 2).sample(6000, with_replacement=True, seed=0))["level"]
+    assert row["effective_rows"] == pytest.approx(300, rel=0.15)
+
+
 def test_copied_draws_of_a_design_cannot_pass():
-    frame = like_people(design(10, framings=["x"])).drop("draw")
-    row = judged(pl.concat([frame] * 30))["level"]
+    frame = like_people(design(5, framings=["x"])).drop("draw")
+    row = judged(pl.concat([frame] * 30))["screening"]
+    assert (row["verdict"], row["effective_rows"]) == ("unresolved", frame.height)
+    frame = like_people(design(30, framings=["x"])).drop("draw")
+    row = judged(pl.concat([frame] * 20).slice(1))["level"]
     assert (row["verdict"], "may be copies" in row["reason"]) == ("unresolved", True)
 
 
@@ -142,7 +151,7 @@ def test_scores_that_do_not_spread_serve_no_use():
 
 def test_one_answer_most_of_the_time_is_not_precision():
     frame = like_people(design(2))
-    usual = np.random.default_rng(0).random(frame.height) < 0.9
+    usual = pl.Series(np.random.default_rng(1).random(frame.height) < 0.95)
     frame = frame.with_columns(
         pl.when(usual).then(at < 3).otherwise(item).alias(item) for at, item in enumerate(ITEMS)
     )
@@ -181,7 +190,7 @@ def test_one_models_verdicts_do_not_depend_on_anothers_rows():
         verdicts(evidence_of(frame, *QUICK)).frame.filter(model="a").drop("draws_filter")
         for frame in (own, pl.concat([own, other, extra], how="diagonal"))
     )
-    assert alone.to_dicts() == together.to_dicts()
+    assert_frame_equal(alone, together, check_exact=True)
 
 
 def test_an_open_verdict_says_how_many_rows_would_settle_it_or_that_none_would():

@@ -1,8 +1,6 @@
 """Auditing a user's cohort, and rebuilding a study."""
 
-import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,13 +9,13 @@ import polars as pl
 from cohort_audit.analysis.evidence import evidence_for
 from cohort_audit.api.results import Audit
 from cohort_audit.bundled import RECEIPTS
+from cohort_audit.controls.study import ErrorRates, run_controls
 from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.corpus.generations import is_store, read_store
 from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.errors import InputError
 from cohort_audit.paper.release import read_release
 from cohort_audit.provenance.files import Say, quiet
-from cohort_audit.provenance.folder import write_results
 from cohort_audit.provenance.receipt import BUNDLED
 from cohort_audit.settings.compose import Config, compose, compose_study, parse_override
 from cohort_audit.settings.record import shareable
@@ -56,27 +54,6 @@ _NOT_FOR_AUDITS = frozenset(
         "controls",
     ]
 )
-
-
-@dataclass(frozen=True, repr=False)
-class ErrorRates:
-    """What the controls study found: how often each check passes cohorts whose truth is known."""
-
-    matrix: str  # Each fault against each check, in Markdown.
-    files: dict[str, bytes]
-
-    @property
-    def rates(self) -> pl.DataFrame:
-        return pl.read_csv(self.files["controls.csv"], infer_schema_length=None)
-
-    def save(self, folder: str | Path, say: Say = quiet) -> Path:
-        """Write the rates, the matrix and their receipt, and return the folder."""
-        say("Writing the rates")
-        write_results(Path(folder), self.files)
-        return Path(folder)
-
-    def __repr__(self) -> str:
-        return self.matrix
 
 
 def audit(
@@ -135,7 +112,7 @@ def reproduce(
     """
     settings = compose_study(study, overrides, config)
     if study == "controls" and not corpus:
-        return _error_rates(settings, say)
+        return run_controls(settings, say)
     say("Reading the corpus")
     if settings.release:
         draws = read_release(settings, Path(corpus) if corpus else None, say)
@@ -153,15 +130,6 @@ def reproduce(
             "then `audit` the store that it names."
         )
     return run_audit(draws, settings, say, show)
-
-
-def _error_rates(settings: Settings, say: Say) -> ErrorRates:
-    from cohort_audit.controls.study import run_controls
-
-    with tempfile.TemporaryDirectory() as scratch:
-        matrix = run_controls(settings, folder := Path(scratch), say)
-        paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
-        return ErrorRates(matrix, {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths})
 
 
 def run_audit(corpus: Corpus, settings: Settings, say: Say = quiet, show: Say = quiet) -> Audit:

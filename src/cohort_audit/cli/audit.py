@@ -63,6 +63,7 @@ def reproduce(
 ) -> None:
     """Rebuild a study from pinned inputs: open-models (the default, offline), paper or controls."""
     from cohort_audit.api import audit as api
+    from cohort_audit.controls.study import ErrorRates
     from cohort_audit.settings.compose import compose_study
 
     study, overrides = split_study(words)
@@ -70,7 +71,7 @@ def reproduce(
     with results_folder(out, name) as folder, progress() as say:
         result = api.reproduce(study, *overrides, corpus=corpus, config=config, say=say, show=tell)
         report = result.save(folder, say)
-    if isinstance(result, api.ErrorRates):
+    if isinstance(result, ErrorRates):
         tell(result.matrix)
         return
     _summarise(result, report)

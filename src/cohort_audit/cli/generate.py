@@ -53,7 +53,11 @@ def generate(
     experiment = prepare([*naming(study, model, base_url), *overrides], config, store)
     if dry_run:
         show_prompt(experiment)
+        from cohort_audit.analysis.checks.planning import what_could_settle
+
         show_needs(experiment)
+        if outlook := what_could_settle(experiment.settings):
+            tell(outlook)
         return
     for caution in experiment.check():
         tell(caution)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from scipy.optimize import brentq
 from scipy.sparse import csr_array
 
 from cohort_audit.controls.respondents import Pool, as_corpus
@@ -137,6 +136,8 @@ def _altered(
 
 def _portion_for(pool: Pool, distance: float, settings: Settings) -> float:
     """The portion of people whose items, made independent, move the correlations this far."""
+    from scipy.optimize import brentq
+
     codes, bound = settings.instrument.codes, settings.method.max_correlation
     example, pattern = distinct_rows(pool.items)
     shares = csr_array(np.bincount(pattern, pool.weight / pool.weight.sum())[None])

@@ -1,6 +1,6 @@
 """The `controls` study: the checks' error rates, and the real cycles behind their tolerances."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -21,16 +21,37 @@ from cohort_audit.settings.schema import Settings
 from cohort_audit.survey.lookup import reference_for
 
 
-def run_controls(settings: Settings, out: Path, say: Say = quiet) -> str:
-    """Write the study's tables and their receipt, and return them as Markdown."""
+@dataclass(frozen=True, repr=False)
+class ErrorRates:
+    """What the controls study found."""
+
+    tables: dict[str, pl.DataFrame]
+    matrix: str  # Every table in Markdown.
+    files: dict[str, bytes]
+
+    @property
+    def rates(self) -> pl.DataFrame:
+        """How often each check passes and fails each kind of cohort, in percent."""
+        return self.tables["controls"]
+
+    def save(self, folder: str | Path, say: Say = quiet) -> Path:
+        """Write the tables and their receipt, and return the folder."""
+        say("Writing the rates")
+        write_results(Path(folder), self.files)
+        return Path(folder)
+
+    def __repr__(self) -> str:
+        return self.matrix
+
+
+def run_controls(settings: Settings, say: Say = quiet) -> ErrorRates:
     frames, reference = control_tables(settings, say), reference_for(settings)
     pages = markdown.pages(frames)
     files = {f"{name}.csv": csv_bytes(frame) for name, frame in frames.items()}
     files |= {f"{name}.md": page.encode() for name, page in pages.items()}
     inputs = {"corpus": {}, "survey": reference.sources if reference else {}}
     receipt = receipt_for(inputs, files, plain(settings), {}, [])
-    write_results(out, files | {RECEIPT: receipt.dumps()})
-    return "\n".join(pages.values())
+    return ErrorRates(frames, "\n".join(pages.values()), files | {RECEIPT: receipt.dumps()})
 
 
 def control_tables(settings: Settings, say: Say = quiet) -> dict[str, pl.DataFrame]:

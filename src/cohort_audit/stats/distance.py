@@ -14,28 +14,33 @@ class Distance:
     """The root mean square of a true difference, from an estimate d with covariance V.
 
     Over m entries, E|d|^2 = |true|^2 + tr V, so the estimate is sqrt((|d|^2 - tr V) / m). Noise
-    along d moves |d| with the variance s^2 = d'Vd / d'd (the delta method), and the noise across
-    it adds tr V - s^2 to |d|^2. The ends are sqrt(((|d| -+ z s)^2 - tr V + s^2) / m).
+    along the true difference moves |d| with some variance s^2, and the noise across it adds
+    tr V - s^2 to |d|^2, so the ends are sqrt(((|d| -+ z s)^2 - tr V + s^2) / m). The lower end
+    takes s^2 = d'Vd / d'd (the delta method). The upper end, on which a pass rests, takes V's
+    largest eigenvalue, because noise that shortens d also turns it away from the truth.
     """
 
-    length: Floats  # |d| / sqrt(m). All three have the leading axes of d.
-    along: Floats  # s^2 / m.
-    noise: Floats  # tr V / m.
+    length: Floats  # |d| / sqrt(m). It and the next have the leading axes of d.
+    along: Floats  # d'Vd / d'd / m.
+    worst: float  # The largest eigenvalue / m.
+    noise: float  # tr V / m.
 
     def interval(self, tail: float) -> Interval:
         value = np.sqrt(np.maximum(self.length**2 - self.noise, 0))
         return Interval(float(value), float(self.end(tail)), float(self.end(1 - tail)))
 
     def end(self, probability: float) -> Floats:
-        moved = np.maximum(self.length + ndtri(probability) * np.sqrt(self.along), 0)
-        return np.asarray(np.sqrt(np.maximum(moved**2 - self.noise + self.along, 0)))
+        variance = self.worst if probability > 0.5 else self.along
+        moved = np.maximum(self.length + ndtri(probability) * np.sqrt(variance), 0)
+        return np.asarray(np.sqrt(np.maximum(moved**2 - self.noise + variance, 0)))
 
 
 def distance_of(difference: Floats, root: Floats) -> Distance:
     """`root` gives the covariance of the difference as root' root."""
-    entries, squares = difference.shape[-1], (difference**2).sum(axis=-1)
+    m, squares = difference.shape[-1], (difference**2).sum(axis=-1)
     along = divide(((difference @ root.T) ** 2).sum(axis=-1), squares, 0)
-    return Distance(np.sqrt(squares / entries), along / entries, (root**2).sum() / entries)
+    worst, trace = np.linalg.eigvalsh(root @ root.T)[-1], (root**2).sum()
+    return Distance(np.sqrt(squares / m), along / m, float(worst / m), float(trace / m))
 
 
 def largest_gap(difference: Floats, errors: Floats, df: float, tail: float) -> Interval:

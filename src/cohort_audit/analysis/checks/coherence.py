@@ -11,7 +11,7 @@ from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.standardisation import Pair
 from cohort_audit.analysis.evidence import Evidence, TooLittleError, UnsupportedError
 from cohort_audit.provenance.table import Measure
-from cohort_audit.stats.arrays import Floats
+from cohort_audit.stats.arrays import Floats, divide
 from cohort_audit.stats.intervals import Estimate
 from cohort_audit.stats.ratios import share_ratio
 from cohort_audit.survey.item_sums import FEWEST_ITEMS
@@ -48,7 +48,8 @@ def _has_norms(evidence: Evidence) -> None:
 )
 def coherence(cohort: Cohort) -> Iterator[Comparison]:
     evidence, units, limits = cohort.evidence, cohort.patterns, cohort.evidence.method.tolerance
-    by_unit = units.answers @ tails_of_patterns(evidence)
+    tails, weight = tails_of_patterns(evidence), units.weight @ units.answers
+    by_unit, fractions = units.answers @ tails, divide(weight @ tails**2, weight @ tails, 1)
     if not by_unit[:, 0].any():
         raise TooLittleError("Every answer is all lowest or all highest, so none can be ranked.")
     for items in item_pairs(cohort):
@@ -57,11 +58,13 @@ def coherence(cohort: Cohort) -> Iterator[Comparison]:
         squared_weight = units.squared_weight * cohort.blocks_in(items.group)[units.block]
         factor = limits.coherence ** (limits.in_group if items.group.axis else 1)
         for column, (tail, words) in enumerate(_TAILS.items(), 1):
-            pair = _shares(items.simulated, items.survey, column, by_unit, squared_weight)
+            pair = _shares(
+                items.simulated, items.survey, column, by_unit, squared_weight, fractions[column]
+            )
             yield Place(cohort, items.group).comparison(
                 tail,
                 f"the share of {words} answers",
-                partial(share_ratio, pair.simulated, pair.size, pair.survey),
+                partial(share_ratio, pair.simulated, pair.size / fractions[column], pair.survey),
                 (1 / factor, factor),
                 reach_of(cohort, pair, np.log(factor) * pair.survey.value),
                 " times the real one",
@@ -71,19 +74,29 @@ def coherence(cohort: Cohort) -> Iterator[Comparison]:
 
 
 def _shares(
-    ours: ItemSums, theirs: ItemSums, column: int, by_unit: Floats, squared_weight: Floats
+    ours: ItemSums,
+    theirs: ItemSums,
+    column: int,
+    by_unit: Floats,
+    squared_weight: Floats,
+    fraction: float,
 ) -> Pair:
     """The share p = sum(w t) / sum(w r) of ranked answers r that lie in a tail t.
 
     Its linearised variance is sum(w^2 (t - p r)^2) / (sum(w r))^2 (Cochran 1977, section 6.3).
-    The survey's share q has q (1 - q) over the effective number of its ranked respondents.
+    The survey's share q has q (1 - q) over the effective number of its ranked respondents. Tied
+    answers lie in a tail only in part, so there 1 gives way to `fraction`, sum(w t^2) / sum(w t).
     """
     ranked, in_tail, total = by_unit[:, 0], by_unit[:, column], ours.tails[0]
     share, size = ours.tails[column] / total, total**2 / (squared_weight @ ranked**2)
     se = np.sqrt(squared_weight @ (in_tail - share * ranked) ** 2) / total
     real = theirs.tails[column] / theirs.tails[0]
-    real_se = np.sqrt(real * (1 - real) / (theirs.effective_n * theirs.tails[0] / theirs.weight))
-    expected = np.sqrt(real * (1 - real) / size)
+    variance = real * max(fraction - real, real)
+    real_se = np.sqrt(variance / (theirs.effective_n * theirs.tails[0] / theirs.weight))
     return Pair(
-        Estimate(share, se, np.inf), Estimate(real, real_se, np.inf), size, expected, real_se
+        Estimate(share, se, np.inf),
+        Estimate(real, real_se, np.inf),
+        size,
+        np.sqrt(variance / size),
+        real_se,
     )

@@ -21,9 +21,9 @@ def doubt_about(cohort: Cohort, check: Check) -> str | None:
         return f"Too many first replies were unusable ({part}), and the rest may not be typical."
     if check.name == "precision":
         return None
-    if cohort.redrawn and cohort.repeats >= 2:
+    if cohort.redrawn and cohort.repeats.likely >= 2 * cohort.copies:
         return (
-            f"Its personas give each answer about {cohort.repeats:.0f} times over, far more often "
+            f"Its personas give each answer about {cohort.repeats.likely:.0f} times over, far more often "
             "than real people do, so rows may be copies."
         )
     if not check.on_totals:
@@ -77,4 +77,4 @@ def if_the_refused_were_ill(cohort: Cohort) -> Cohort:
     quantiles = (np.arange(1, rows.refused.sum() + 1) * (np.sqrt(5) - 1) / 2) % 1
     total = rows.total.copy()
     total[rows.refused] = np.searchsorted(cumulative[:-1], below + (1 - below) * quantiles)
-    return cohort.altered(replace(rows, total=total, usable=np.ones_like(rows.usable)))
+    return cohort.altered(replace(rows, total=total, usable=rows.usable | rows.refused))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cohort_audit.analysis.cohort.copies import copy_factor
+from cohort_audit.analysis.cohort.copies import Repeats, repeats_among
 from cohort_audit.analysis.cohort.rows import Codebook, Rows, coded
 from cohort_audit.analysis.cohort.target import Target, target_of
 from cohort_audit.analysis.cohort.units import SINGLE, Units, units_of
@@ -33,20 +33,27 @@ class Cohort:
     asked: Rows
     codebook: Codebook
     proxied: Group | None = None  # A group that is compared with its proxy in the survey.
-    known_repeats: float | None = None  # For rows that were altered after they were counted.
+    known_repeats: Repeats | None = None  # For rows that were altered after they were counted.
     memo: dict[object, Any] = field(default_factory=dict)
+
+    @cached_property
+    def _described(self) -> Mask:
+        """Which rows say who they are. A failed call often does not."""
+        return np.asarray(
+            self.asked.usable | (self.codebook.cells >= 0).any(axis=1)[self.asked.cell]
+        )
 
     @cached_property
     def redrawn(self) -> bool:
         """Whether each cell is one persona, whose rows are draws and not patients."""
-        rows = self.asked
+        rows = self.asked[self._described]
         personas, cells = (distinct(rows.model, code)[0] for code in (rows.persona, rows.cell))
         return not rows.distinct.any() and len(personas) == len(cells)
 
     @cached_property
     def balanced(self) -> bool:
         """Whether a design fixed the mix: unweighted, with as many patients in every cell."""
-        rows = self.asked
+        rows = self.asked[self._described]
         if not len(rows) or np.ptp(rows.weight) or not np.ptp(rows.cell):
             return False
         if self.redrawn:
@@ -54,7 +61,7 @@ class Cohort:
         each_patient, _ = distinct(
             rows.cell, np.where(rows.distinct, -1 - np.arange(len(rows)), rows.persona)
         )
-        patients = np.bincount(rows.cell[each_patient])
+        patients = np.bincount(rows.cell[each_patient], minlength=len(self.codebook.cells))
         cells = self.codebook.cells[patients > 0]
         # A few patients who all differ have equal cells too, but fill no grid.
         fill_grid = len(cells) == np.prod([len(set(levels)) for levels in cells.T])
@@ -89,7 +96,10 @@ class Cohort:
     @cached_property
     def target(self) -> Target:
         return target_of(
-            self.evidence, self.codebook.cells, self.asked[self.in_frame].cell, self.proxied
+            self.evidence,
+            self.codebook.cells,
+            self.asked.cell[self.in_frame & self._described],
+            self.proxied,
         )
 
     @cached_property
@@ -130,23 +140,20 @@ class Cohort:
         ]
 
     @cached_property
-    def repeats(self) -> float:
-        """How many times over the typical row stands, among the rows that are units."""
+    def repeats(self) -> Repeats:
+        """Among the rows that are units by themselves."""
         if self.known_repeats is not None:
             return self.known_repeats
-        rows, reference = self.rows[self._patient == SINGLE], self.evidence.reference
         if "prompt" in self.evidence.corpus.draws.columns or self.model == ALL:
-            return 1.0  # A store asked for each of its draws, and no verdict pools models.
-        size = np.full(len(rows), np.inf)
-        if reference:
-            found = self.target.cells.effective_n[rows.cell]
-            size = np.where(found > 0, found, np.inf)
-        return copy_factor(rows, self.evidence.has_items, reference, size)
+            return Repeats()  # A store asked for each of its draws, and no verdict pools models.
+        rows, reference = self.rows[self._patient == SINGLE], self.evidence.reference
+        size = self.target.cells.effective_n[rows.cell] if reference else np.zeros(len(rows))
+        return repeats_among(rows, self.evidence.has_items, reference, size)
 
     @property
     def copies(self) -> float:
-        """A persona's draws may repeat with no copying, so only patients are discounted."""
-        return 1.0 if self.redrawn else self.repeats
+        """A persona's draws may repeat with no copying, so only what is certain discounts them."""
+        return self.repeats.certain if self.redrawn else self.repeats.likely
 
     @cached_property
     def totals(self) -> Units:

@@ -1,9 +1,11 @@
 """Telling rows that were copied from people who happen to answer alike."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cohort_audit.analysis.cohort.rows import Rows
-from cohort_audit.stats.arrays import Floats, Ints
+from cohort_audit.stats.arrays import Floats, Ints, divide
 from cohort_audit.stats.grouping import distinct
 from cohort_audit.survey.reference import Reference
 
@@ -11,9 +13,40 @@ _HIGH = 0.85  # Totals above this quantile can be reached in so many ways that r
 _TIMES_CHANCE = 2.5
 _FEWEST_COPIES = 1.25
 _FEWEST_REPEATS = 50
+_FEWEST_ANSWERS = 4
+_BEYOND_CHANCE = 1e-4
 
 
-def copy_factor(
+@dataclass(frozen=True)
+class Repeats:
+    """How many times over the typical row stands."""
+
+    certain: float = 1.0
+    likely: float = 1.0
+
+
+def repeats_among(
+    rows: Rows, by_items: bool, reference: Reference | None, survey_size: Floats
+) -> Repeats:
+    """Copying is certain when every set of identical rows is a multiple of one number."""
+    if not len(rows):
+        return Repeats()
+    answer = rows.pattern if by_items else rows.total
+    _, record = distinct(rows.framing, rows.cell, rows.details, answer)
+    counts = np.bincount(record)
+    divisor = float(np.gcd.reduce(counts))
+    # By chance, each set is such a multiple about once in `divisor` times.
+    if (
+        np.count_nonzero(np.bincount(answer)) < _FEWEST_ANSWERS
+        or divisor ** -len(counts) > _BEYOND_CHANCE
+    ):
+        return Repeats(likely=_copy_factor(rows, by_items, reference, survey_size))
+    originals = np.argsort(record, kind="stable")[:: int(divisor)]
+    rest = _copy_factor(rows[originals], by_items, reference, survey_size[originals])
+    return Repeats(divisor, divisor * rest)
+
+
+def _copy_factor(
     rows: Rows, by_items: bool, reference: Reference | None, survey_size: Floats
 ) -> float:
     """How many times over the typical row stands, or 1 if its repeats could be chance.
@@ -27,8 +60,6 @@ def copy_factor(
     with few answers is not taken for a copier. Rows that are drawn from the survey itself also
     meet the same respondent again; `survey_size` is the effective size of each row's survey cell.
     """
-    if len(rows) < _FEWEST_REPEATS:
-        return 1.0
     factors = [1.0]
     for lowest in (0, int(np.quantile(rows.total, _HIGH))):
         kept = rows.total >= lowest
@@ -37,7 +68,9 @@ def copy_factor(
         identical, alike = _pairs(distinct(profile, answer)[1]), _pairs(profile)
         between = (_pairs(answer) - identical) / max(count * (count - 1) - alike, 1)
         chance = max(between, _survey_rate(reference, lowest, by_items))
-        same_respondent = ((np.bincount(rows.cell)[rows.cell] - 1) / survey_size)[kept].sum()
+        same_respondent = divide(np.bincount(rows.cell)[rows.cell] - 1.0, survey_size, 0)[
+            kept
+        ].sum()
         expected = alike * chance + same_respondent
         if identical >= max(_TIMES_CHANCE * expected, _FEWEST_REPEATS) and chance < 1:
             factors.append(1 + (identical - expected) / (1 - chance) / count)

@@ -8,6 +8,7 @@ import polars as pl
 from cohort_audit.analysis.evidence import Evidence, once
 from cohort_audit.analysis.tally import positions
 from cohort_audit.corpus.corpus import DETAILS, DISTINCT, MAIN, WEIGHT
+from cohort_audit.corpus.stored.attempts import NO_REPLY
 from cohort_audit.stats.arrays import Floats, Ints, Mask
 from cohort_audit.stats.grouping import distinct_rows
 
@@ -52,6 +53,8 @@ def coded(evidence: Evidence) -> tuple[Rows, Codebook]:
     draws = evidence.corpus.draws.drop("reply", "prompt", strict=False).filter(arm=MAIN)
     instrument, usable = evidence.instrument, pl.sql_expr(evidence.usable)
 
+    unanswered = pl.col("problem").cast(pl.String).is_in(list(NO_REPLY)).fill_null(False)
+
     def column(name: str, absent: float) -> pl.Expr:
         return pl.col(name).fill_null(absent) if name in draws.columns else pl.lit(absent)
 
@@ -61,7 +64,7 @@ def coded(evidence: Evidence) -> tuple[Rows, Codebook]:
         weight=column(WEIGHT, 1.0),
         distinct=column(DISTINCT, False),
         usable=usable,
-        refused=~usable | (column("failed_attempts", 0) > 0),
+        refused=(~usable & ~unanswered) | (column("failed_attempts", 0) > 0),
     )
     labels = {
         name: draws[name].unique().cast(pl.String).sort().to_list()

@@ -60,12 +60,12 @@ def _personas(
     persona, repeats = pl.col("persona"), pl.col("repeats")
     # Demographics are often blank after the first visit, or in a failed call.
     for scope in (_SERIES, ["model", "persona"]):
-        people = _filled(people, axes, persona.is_not_null(), scope)
+        people = _filled(people, axes, scope)
     # Across framings, an id is the same patient only if it has the same traits.
     seen = [pl.col("rows").sum().over(scope) for scope in (_SERIES, ["model", "persona", *axes])]
     people = people.with_columns(repeats=persona.is_not_null() & (pl.max_horizontal(seen) > 1))
     if people["repeats"].any():
-        people = people.with_columns(repeats.any().over("persona"))
+        people = people.with_columns(repeats.any().over("model", "persona"))
     kept = people.filter(repeats)
     for axis in axes:
         mixed = kept.filter(pl.col(axis).drop_nulls().n_unique().over(_SERIES) > 1)
@@ -82,7 +82,6 @@ def _personas(
     if kept.is_empty():
         return people.with_columns(persona=cell)
 
-    people = _filled(people, axes, repeats, ["persona"])
     people = people.with_columns(cell=cell).with_columns(
         persona=pl.when(~repeats)
         .then(pl.col("cell") + " (pooled)")
@@ -98,14 +97,12 @@ def _personas(
     return people
 
 
-def _filled(
-    people: pl.DataFrame, axes: list[str], which: pl.Expr, scope: list[str]
-) -> pl.DataFrame:
-    """Give `which` rows the level that their `scope` has, where it has just one."""
+def _filled(people: pl.DataFrame, axes: list[str], scope: list[str]) -> pl.DataFrame:
+    """Give rows with an id the level that their `scope` has, where it has just one."""
     if people["persona"].n_unique() == people.height:
         return people
     return people.with_columns(
-        pl.when(which & (level.drop_nulls().n_unique().over(scope) == 1))
+        pl.when(pl.col("persona").is_not_null() & (level.drop_nulls().n_unique().over(scope) == 1))
         .then(level.max().over(scope))
         .otherwise(level)
         for level in (pl.col(axis) for axis in axes if people[axis].has_nulls())
