@@ -12,18 +12,30 @@ from cohort_audit.errors import InputError
 
 if TYPE_CHECKING:
     from cohort_audit.api.audit import audit, reproduce
+    from cohort_audit.api.compare import compare
     from cohort_audit.api.generate import generate
     from cohort_audit.api.results import Audit
     from cohort_audit.api.sweep import sweep
     from cohort_audit.api.verify import verify
     from cohort_audit.provenance.explain import explain
 
-__all__ = ["Audit", "InputError", "audit", "explain", "generate", "reproduce", "sweep", "verify"]
+__all__ = [
+    "Audit",
+    "InputError",
+    "audit",
+    "compare",
+    "explain",
+    "generate",
+    "reproduce",
+    "sweep",
+    "verify",
+]
 
 # Each is imported on first use, so that the command line starts quickly.
 _HOMES = {
     "Audit": "api.results",
     "audit": "api.audit",
+    "compare": "api.compare",
     "explain": "provenance.explain",
     "generate": "api.generate",
     "reproduce": "api.audit",

@@ -11,6 +11,7 @@ import typer
 
 from cohort_audit.cli.anchors import anchors
 from cohort_audit.cli.audit import audit, reproduce, settings
+from cohort_audit.cli.compare import compare
 from cohort_audit.cli.console import complain
 from cohort_audit.cli.generate import generate
 from cohort_audit.cli.receipts import explain, verify
@@ -23,7 +24,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (reproduce, audit, generate, sweep, anchors, explain, verify, settings):
+for command in (reproduce, audit, generate, sweep, compare, anchors, explain, verify, settings):
     app.command()(command)
 
 
