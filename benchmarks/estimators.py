@@ -22,10 +22,10 @@ from reading import ITEMS
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from cohort_audit.analysis.checks.structure import bootstrap, solve
 from cohort_audit.settings.compose import compose
+from cohort_audit.stats.psychometrics.correlation import as_matrix, polychoric
+from cohort_audit.stats.psychometrics.factor import least_squares
 from cohort_audit.stats.psychometrics.indicators import pair_tables
-from cohort_audit.stats.resampling import resampling_weights
 from cohort_audit.survey.estimates import mean
 from cohort_audit.survey.microdata import read_microdata
 from cohort_audit.survey.respondents import Respondents, respondents_of
@@ -34,7 +34,7 @@ MIRROR = Path(os.environ["COHORT_AUDIT_MIRROR"])
 SETTINGS = compose()
 SURVEY = SETTINGS.reference
 AXES = {"race": 4, "gender": 2, "income": 3, "relationship": 2}  # The levels that are anchored.
-REPLICATES, PEER_REPLICATES = 1000, 30
+PEER_REPLICATES = 30
 
 
 def timed(work: Callable[[], Any], runs: int = 3) -> tuple[float, Any]:
@@ -54,7 +54,7 @@ def in_r(*arguments: object) -> tuple[float, np.ndarray]:
 
 def read() -> Respondents:
     data = read_microdata(SURVEY, SURVEY.cycles, MIRROR, [])
-    return respondents_of(data, SURVEY, SETTINGS.instrument)
+    return respondents_of(data, SURVEY, SETTINGS.instrument, SETTINGS.population)
 
 
 def levels_of(people: Respondents) -> dict[str, np.ndarray]:
@@ -101,11 +101,9 @@ def in_svy(people: Respondents, levels: dict[str, np.ndarray]) -> tuple[float, n
     return timed(estimate)
 
 
-def resampled(items: np.ndarray, persona: np.ndarray) -> np.ndarray:
-    counts = csr_array((np.ones(len(items)), (persona, np.arange(len(items)))))
-    units = pair_tables(counts, items, 4)
-    bootstrap(units, resampling_weights(len(units), REPLICATES, np.random.default_rng(0)), 0.99)
-    return solve(units.sum(axis=0), 0.99).loadings
+def loadings_of(items: np.ndarray) -> np.ndarray:
+    tables = pair_tables(csr_array(np.ones((1, len(items)))), items, 4)[0]
+    return least_squares(as_matrix(polychoric(tables, 0.99)))
 
 
 def row(work: str, peer: str, ours: tuple[float, Any], theirs: tuple[float, Any]) -> None:
@@ -129,15 +127,12 @@ def main() -> None:
 
     cohort = grid(models=1).filter(framing="clinical")
     cohort = cohort.select(pl.col("persona").rank("dense") - 1, *ITEMS)
-    seconds, loadings = timed(
-        lambda: resampled(cohort[ITEMS].to_numpy().astype(int), cohort["persona"].to_numpy())
-    )
+    ours = timed(lambda: loadings_of(cohort[ITEMS].to_numpy().astype(int)))
     with tempfile.TemporaryDirectory() as scratch:
         cohort.write_csv(path := Path(scratch, "cohort.csv"))
         for peer in ("psych", "lavaan"):
-            ours = (seconds / REPLICATES, loadings)
             row(
-                "One bootstrap replicate of 3,600 draws",
+                "Polychorics and loadings of 3,600 draws",
                 peer,
                 ours,
                 in_r(peer, path, PEER_REPLICATES),

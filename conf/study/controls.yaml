@@ -114,4 +114,4 @@ controls:
         {label: 1.53 times as many erratic answers, rows: *edge, checks: [coherence], fault: {share: {where: erratic, times: 1.53}}}
       structure_edge:
         {label: Correlations 0.053 away, rows: *edge, checks: [structure], fault: {answers: independent, structure_distance: 0.053}}
-      precision_edge: {label: 13 draws where 15 are needed, draws: [13], checks: [precision]}
+      precision_edge: {label: 14 draws where 15 are needed, draws: [14], checks: [precision]}

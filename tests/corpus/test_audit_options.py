@@ -1,7 +1,9 @@
 """What `audit` and `reproduce` do with their options."""
 
 import ast
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import polars as pl
 import pytest
@@ -11,6 +13,9 @@ import cohort_audit
 from cohort_audit.api import audit as api
 from cohort_audit.cli.audit import unmet
 from cohort_audit.corpus import userfile
+from cohort_audit.settings.compose import compose
+from cohort_audit.settings.controls import Controls
+from cohort_audit.settings.record import validate
 from cohort_audit.settings.schema import Settings
 
 STORE = Path(__file__).parents[1] / "released/0.1.0/store"
@@ -77,15 +82,15 @@ def test_set_aside_gives_lines_and_reasons_and_no_id(tmp_path):
     assert cohort_audit.audit(WIDE).findings["set_aside"].unsupported == "No row was set aside."
 
 
-def test_the_controls_run_from_python(monkeypatch, tmp_path):
-    def run_controls(settings, out, say):
-        (out / "controls.csv").write_text(f"seed\n{settings.seed}\n")
-        return "the matrix"
-
-    monkeypatch.setattr("cohort_audit.controls.study.run_controls", run_controls)
-    result = cohort_audit.reproduce("controls", "seed=7")
-    assert (result.matrix, result.rates.rows()) == ("the matrix", [(7,)])
-    assert (result.save(tmp_path) / "controls.csv").read_text() == "seed\n7\n"
+def test_the_controls_run_from_python(mirror, tmp_path):
+    case = {"label": "Far too high", "rows": [500], "checks": ["level"], "fault": {"shift": 3}}
+    controls = {"replicates": 2, "cases": {"mine": {"high": case}}}
+    settings = replace(compose(), controls=validate(Controls, controls))
+    with patch("cohort_audit.api.audit.compose_study", return_value=settings):
+        result = cohort_audit.reproduce("controls")
+    assert result.rates.select("case", "fail").rows() == [("high", 100)]
+    assert "| Far too high | 500 rows | 4 | 0 / 0 / **100** |" in result.matrix
+    assert (result.save(tmp_path) / "mine.md").read_text() == result.matrix
 
 
 def test_a_file_passes_through_the_steps_in_order():

@@ -66,7 +66,7 @@ def test_a_pages_tables_and_figures_are_what_the_stages_wrote(page):
 
 
 def test_pasting_replaces_a_block_and_nothing_else():
-    source = "receipts/controls/controls.md"
+    source = "receipts/controls/real.md"
     before, after = f"Above.\n\n<!-- from {source} -->\n", "<!-- end -->\n\nBelow.\n"
     pasted = script("paste_tables.py")["pasted"](f"{before}| stale |\n{after}")
     assert pasted == f"{before}\n{(ROOT / source).read_text()}\n{after}"

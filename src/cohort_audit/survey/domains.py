@@ -141,8 +141,10 @@ class Domains:
         levels = self.levels[self._distinct[0]]
         codes = self.reference.codes(self.cells)[:, [self.cells.axes.index(a) for a in self.axes]]
         domains, cells = [], []
-        for fixed in np.unique(levels != ANY, axis=0) if self.axes else np.ones((1, 0), bool):
-            own = np.flatnonzero(((levels != ANY) == fixed).all(axis=1))
+        # Domains that fix the same axes are disjoint, so each cell lies in at most one of them.
+        examples, kind = distinct_rows((levels != ANY) * 1)
+        for at, fixed in enumerate(levels[examples] != ANY):
+            own = np.flatnonzero(kind == at)
             _, key = distinct_rows(np.vstack([levels[own], codes])[:, fixed])
             domain_of_key = np.full(key.max() + 1, -1)
             domain_of_key[key[: len(own)]] = own
@@ -160,7 +162,9 @@ class Domains:
             # In the cycles that lack a level, its people are among the unknown.
             recorded = {} if UNKNOWN in self.scope[axis] else self.reference.recorded.get(axis, {})
             by_level = [1 / recorded.get(level, 1) for level in self.reference.anchors[axis]]
-            multipliers *= np.isin(code, self.scope[axis]) * np.append(by_level, 1)[code]
+            by_code, scope = np.zeros(len(by_level) + 1), list(self.scope[axis])
+            by_code[scope] = np.append(by_level, 1)[scope]
+            multipliers *= by_code[code]
         return multipliers
 
 

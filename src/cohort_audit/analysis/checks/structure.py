@@ -123,5 +123,8 @@ def _noise(reference: Reference, codes: tuple[int, ...], method: Method) -> _Noi
     scale = np.sqrt(patterns.weight)
     root = covariance_root(fit.influence, each, scale, patterns.answers - codes[0], rng)
     root = compact(divide(root, np.linalg.norm(root, axis=0), 0))
-    errors = rng.standard_normal((method.replicates, len(root))) @ root
-    return _Noise(root, float(np.quantile(distance_of(errors, root).end(1 - method.alpha), POWER)))
+    # Correlations of rare symptoms vary most, and the reach is for a mean variance of 1.
+    uneven = root * np.sqrt(divide(fit.unit_variance, fit.unit_variance.mean(), 0))
+    errors = rng.standard_normal((method.replicates, len(root))) @ uneven
+    upper_ends = distance_of(errors, uneven).end(1 - method.alpha)
+    return _Noise(root, float(np.quantile(upper_ends, POWER)))

@@ -61,7 +61,7 @@ def coded(evidence: Evidence) -> tuple[Rows, Codebook]:
     columns = draws.select(
         total=(pl.col("total").cast(pl.Int64) - instrument.totals[0]).fill_null(0),
         details=column(DETAILS, 0).cast(pl.Int64),
-        weight=column(WEIGHT, 1.0),
+        weight=pl.col(WEIGHT).fill_null(strategy="mean") if evidence.is_weighted else 1.0,
         distinct=column(DISTINCT, False),
         usable=usable,
         refused=(~usable & ~unanswered) | (column("failed_attempts", 0) > 0),

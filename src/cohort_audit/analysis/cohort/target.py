@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cohort_audit.analysis.evidence import Evidence, Group
+from cohort_audit.prose import listed
 from cohort_audit.stats.arrays import Ints
 from cohort_audit.survey.domains import ANY, NONE, Domains, domains_of
 from cohort_audit.survey.reference import UNKNOWN, Reference
@@ -65,8 +66,9 @@ class Target:
             return None
         limits = [
             f"{(axis := self.evidence.axes[name]).label.lower()}: "
-            + " or ".join(axis.levels[level].label for level in self.levels[name])
+            + listed([axis.levels[level].label for level in self.levels[name]], "or")
             for name in self.restricted
+            if self.levels[name]
         ]
         return f"{benchmark.people} ({'; '.join([benchmark.survey, *limits])})"
 

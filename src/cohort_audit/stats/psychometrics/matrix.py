@@ -9,7 +9,7 @@ from cohort_audit.stats.arrays import Floats, Ints, divide
 from cohort_audit.stats.psychometrics.correlation import influence, polychoric
 from cohort_audit.stats.psychometrics.indicators import pair_tables
 
-_SKETCH_ROWS = 400
+_SKETCH_ROWS = 1000
 
 
 @dataclass(frozen=True)
