@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cohort_audit.api.audit import audit, reproduce
     from cohort_audit.api.compare import compare
     from cohort_audit.api.generate import generate
+    from cohort_audit.api.personas import personas
     from cohort_audit.api.results import Audit
     from cohort_audit.api.sweep import sweep
     from cohort_audit.api.verify import verify
@@ -26,6 +27,7 @@ __all__ = [
     "compare",
     "explain",
     "generate",
+    "personas",
     "reproduce",
     "sweep",
     "verify",
@@ -38,6 +40,7 @@ _HOMES = {
     "compare": "api.compare",
     "explain": "provenance.explain",
     "generate": "api.generate",
+    "personas": "api.personas",
     "reproduce": "api.audit",
     "sweep": "api.sweep",
     "verify": "api.verify",

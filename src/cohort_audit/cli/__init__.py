@@ -14,6 +14,7 @@ from cohort_audit.cli.audit import audit, reproduce, settings
 from cohort_audit.cli.compare import compare
 from cohort_audit.cli.console import complain
 from cohort_audit.cli.generate import generate
+from cohort_audit.cli.population import personas
 from cohort_audit.cli.receipts import explain, verify
 from cohort_audit.cli.sweep import sweep
 from cohort_audit.errors import BrokenReceiptError, InputError
@@ -24,7 +25,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (reproduce, audit, generate, sweep, compare, anchors, explain, verify, settings):
+for command in (
+    reproduce,
+    audit,
+    generate,
+    personas,
+    sweep,
+    compare,
+    anchors,
+    explain,
+    verify,
+    settings,
+):
     app.command()(command)
 
 

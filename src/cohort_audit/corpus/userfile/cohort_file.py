@@ -9,6 +9,7 @@ from cohort_audit.corpus.corpus import FILE_LINE, MAIN, UNCOUNTED, UNNAMED, Corp
 from cohort_audit.corpus.scoring import occurring_axes
 from cohort_audit.corpus.userfile.answers.scores import score_answers
 from cohort_audit.corpus.userfile.columns.roles import find_columns
+from cohort_audit.corpus.userfile.origins import warn_of_origins
 from cohort_audit.corpus.userfile.patients.personas import identify
 from cohort_audit.corpus.userfile.patients.runs import without_stray_models
 from cohort_audit.corpus.userfile.patients.unread import with_details
@@ -50,6 +51,8 @@ def read_cohort(
     draws = weighted(patients.hstack(answers), weights).with_columns(rows[LINE].alias(FILE_LINE))
     draws = with_details(draws, rows, table, columns, settings, remarks)
     draws = without_stray_models(draws)
+    ids = rows.select(LINE, *columns.having("persona")).filter(draws["arm"] == MAIN)
+    warn_of_origins(table, ids, remarks)
     occurring = occurring_axes(draws.filter(arm=MAIN), axes)
     draws = _with_strays(draws.drop(axes.keys() - occurring.keys()), strays)
     _note_losses(draws, remarks)

@@ -6,6 +6,7 @@ from cohort_audit.corpus.replies import squash
 from cohort_audit.corpus.userfile.columns.conditions import Conditions, claim_conditions
 from cohort_audit.corpus.userfile.columns.header import Header, words
 from cohort_audit.corpus.userfile.columns.sources import AnswerSource, claim_answers
+from cohort_audit.corpus.userfile.origins import own_columns
 from cohort_audit.corpus.userfile.remarks import Remarks, listing, override
 from cohort_audit.errors import InputError
 from cohort_audit.settings.schema import Settings
@@ -56,7 +57,7 @@ def find_columns(table: RawTable, settings: Settings, remarks: Remarks) -> Colum
             f"'{strangers[0]}' is not an axis. Use one of {listing(settings.axis)}, or define it "
             "under `axis` in your config."
         )
-    for name in layout.ignore:
+    for name in (*layout.ignore, *own_columns(table)):
         header.take(name, "ignore")
     for name in layout.conditions:
         header.take(name, "conditions")
