@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cohort_audit.api.generate import generate
     from cohort_audit.api.personas import personas
     from cohort_audit.api.results import Audit
+    from cohort_audit.api.reweight import reweight
     from cohort_audit.api.sweep import sweep
     from cohort_audit.api.verify import verify
     from cohort_audit.provenance.explain import explain
@@ -29,6 +30,7 @@ __all__ = [
     "generate",
     "personas",
     "reproduce",
+    "reweight",
     "sweep",
     "verify",
 ]
@@ -42,6 +44,7 @@ _HOMES = {
     "generate": "api.generate",
     "personas": "api.personas",
     "reproduce": "api.audit",
+    "reweight": "api.reweight",
     "sweep": "api.sweep",
     "verify": "api.verify",
 }

@@ -1,7 +1,7 @@
 """Drawing people from a survey."""
 
 import filecmp
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +21,10 @@ from cohort_audit.survey.lookup import Benchmark, benchmark_for, require_survey
 MAX_PERSONAS = 10_000_000
 
 _USED = ("population", "reference", "instrument", "seed", "axis", "data", "study")
-_WRITERS = {".csv": pl.LazyFrame.sink_csv, ".parquet": pl.LazyFrame.sink_parquet}
+_WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
+    ".csv": pl.LazyFrame.sink_csv,
+    ".parquet": pl.LazyFrame.sink_parquet,
+}
 
 
 def personas(

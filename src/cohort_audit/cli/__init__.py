@@ -14,7 +14,7 @@ from cohort_audit.cli.audit import audit, reproduce, settings
 from cohort_audit.cli.compare import compare
 from cohort_audit.cli.console import complain
 from cohort_audit.cli.generate import generate
-from cohort_audit.cli.population import personas
+from cohort_audit.cli.population import personas, reweight
 from cohort_audit.cli.receipts import explain, verify
 from cohort_audit.cli.sweep import sweep
 from cohort_audit.errors import BrokenReceiptError, InputError
@@ -30,6 +30,7 @@ for command in (
     audit,
     generate,
     personas,
+    reweight,
     sweep,
     compare,
     anchors,

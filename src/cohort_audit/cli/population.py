@@ -1,12 +1,16 @@
 """`personas` and `reweight`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cohort_audit.cli.audit import _summarise
 from cohort_audit.cli.console import ConfigFile, Overrides, progress, tell
 from cohort_audit.errors import InputError
+from cohort_audit.provenance.folder import require_writable
+from cohort_audit.provenance.receipt import REPORT
 
 
 def personas(
@@ -42,3 +46,55 @@ def _factor(text: str) -> tuple[str, float]:
         raise InputError(
             f"--oversample {text!r} is not a group and a factor. Write them as in asian=4."
         ) from None
+
+
+def reweight(
+    path: Annotated[Path, typer.Argument(help="A file of patients, or a store of generations.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
+    overrides: Overrides = None,
+    size: Annotated[
+        int | None, typer.Option(metavar="N", help="Pick N rows that need no weights.")
+    ] = None,
+    add: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add the personas of a missing.csv.")
+    ] = None,
+    max_weight: Annotated[
+        float | None,
+        typer.Option(help="The most times that a row's weight may grow.", show_default="10"),
+    ] = None,
+    min_effective: Annotated[
+        int | None, typer.Option(help="The fewest effective rows to accept.", show_default="100")
+    ] = None,
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="Use only these rows or draws.")
+    ] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Weight a cohort to the population and audit it, or list the personas that it lacks."""
+    from cohort_audit.api import reweight as api
+
+    require_writable(out)
+    with progress() as say:
+        result = api.reweight(
+            path,
+            *overrides or (),
+            size=size,
+            add=add,
+            max_weight=max_weight,
+            min_effective=min_effective,
+            where=where,
+            config=config,
+            say=say,
+        )
+        written = result.save(out, say)
+    for sentence in (*result.sentences(), *result.notes):
+        tell(sentence)
+    if result.audit is None:
+        tell(f"Missing personas: {written}")
+        tell(f"Run the same command again with --add {shlex.quote(str(written))}")
+        raise typer.Exit(1)
+    for caveat in result.audit.corpus.caveats:
+        if caveat not in result.notes:
+            tell(caveat)
+    _summarise(result.audit, out / REPORT)
+    tell(f"Cohort: {written}")

@@ -42,7 +42,7 @@ def cell_shares(reference: Reference, scope: Scope) -> tuple[Ints, Floats]:
     for _ in range(_MOST_SWEEPS):
         before = shares
         for entry, target in targets:
-            shares = shares * divide(target, np.bincount(entry, shares), 0)[entry]
+            shares = shares * divide(target, sum_by(entry, shares, len(target)), 0)[entry]
         if np.abs(shares - before).max() < _SETTLED:
             break
     return grid, shares

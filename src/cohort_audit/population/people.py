@@ -58,7 +58,7 @@ def systematic_counts(expected: Floats, rng: np.random.Generator) -> Ints:
     """
     running = expected.cumsum()
     reached = np.floor(running / running[-1] * round(running[-1]) + rng.random())
-    return np.diff(reached, prepend=0).astype(np.int64)
+    return np.asarray(np.diff(reached, prepend=0), dtype=np.int64)
 
 
 def possible_totals(settings: Settings) -> Mask:

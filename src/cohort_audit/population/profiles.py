@@ -5,15 +5,16 @@ import hashlib
 import numpy as np
 import polars as pl
 
-from cohort_audit.corpus.userfile.origins import ASSIGNED, ID, PROFILE, drawn_id_prefix
+from cohort_audit.corpus.userfile.origins import (
+    ASSIGNED,
+    ID,
+    PROFILE,
+    answer_columns,
+    drawn_id_prefix,
+)
 from cohort_audit.population.people import People, PopulationModel
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.settings.schema import Settings
-
-
-def answer_columns(instrument: Instrument) -> list[str]:
-    """The items, and then the total."""
-    return [f"{instrument.name}_{end}" for end in (*range(1, len(instrument.items) + 1), "total")]
 
 
 def persona_table(model: PopulationModel, people: People, settings: Settings) -> pl.LazyFrame:

@@ -5,5 +5,6 @@
 3. `answers`: each row's items and total, or why it has none.
 4. `patients`: who gave each answer, in which run, and with what weight.
 
-A step imports only from the steps before it, and from `remarks` and `origins`.
+A step imports only from the steps before it, and from `remarks` and `origins`. `rewriting`
+adds rows and weights to a file in its own layout.
 """

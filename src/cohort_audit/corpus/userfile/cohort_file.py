@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
+import polars.selectors as cs
 
-from cohort_audit.corpus.corpus import FILE_LINE, MAIN, UNCOUNTED, UNNAMED, Corpus
+from cohort_audit.corpus.corpus import FILE_LINE, MAIN, UNCOUNTED, UNNAMED, WEIGHT, Corpus
 from cohort_audit.corpus.scoring import occurring_axes
 from cohort_audit.corpus.userfile.answers.scores import score_answers
 from cohort_audit.corpus.userfile.columns.roles import find_columns
@@ -34,7 +35,7 @@ def read_cohort(
 
     `where` is an SQL condition on the file's own columns.
     """
-    whole = _open(source, settings)
+    whole = open_source(source, settings)
     table = whole if where is None else select_rows(whole, where)
     remarks = Remarks(notes=list(table.notes))
 
@@ -51,8 +52,9 @@ def read_cohort(
     draws = weighted(patients.hstack(answers), weights).with_columns(rows[LINE].alias(FILE_LINE))
     draws = with_details(draws, rows, table, columns, settings, remarks)
     draws = without_stray_models(draws)
-    ids = rows.select(LINE, *columns.having("persona")).filter(draws["arm"] == MAIN)
-    warn_of_origins(table, ids, remarks)
+    marked = rows.select(LINE, *(pl.col(n).alias("persona") for n in columns.having("persona")))
+    marked = marked.hstack(draws.select(cs.by_name(WEIGHT, require_all=False)))
+    warn_of_origins(table, marked.filter(draws["arm"] == MAIN), remarks)
     occurring = occurring_axes(draws.filter(arm=MAIN), axes)
     draws = _with_strays(draws.drop(axes.keys() - occurring.keys()), strays)
     _note_losses(draws, remarks)
@@ -67,7 +69,7 @@ def read_cohort(
     )
 
 
-def _open(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings) -> RawTable:
+def open_source(source: "Path | pl.DataFrame | pd.DataFrame", settings: Settings) -> RawTable:
     if not isinstance(source, Path):
         return from_frame(source)
     layout = settings.file

@@ -2,15 +2,23 @@
 
 import polars as pl
 
+from cohort_audit.corpus.corpus import WEIGHT
 from cohort_audit.corpus.userfile.remarks import Remarks
+from cohort_audit.settings.instrument import Instrument
 from cohort_audit.tabular import LINE, RawTable
 
 ID, PROFILE = "id", "profile"
 COHORT_WEIGHT, FITTED_TO = "cohort_weight", "cohort_fitted_to"
+EARLIER = "earlier_"  # Prefixes a column of weights that `reweight` has superseded.
 ASSIGNED = "Assigned answers to the"  # In a profile, before the instrument's label.
+DRAWN_ID = r"^drawn-[0-9a-f]{8}-[0-9]+$"
 
-_DRAWN_ID = r"^drawn-[0-9a-f]{8}-[0-9]+$"
 _HAS_ASSIGNED = pl.col(PROFILE).cast(pl.String).str.contains(ASSIGNED, literal=True)
+
+
+def answer_columns(instrument: Instrument) -> list[str]:
+    """A persona's items, and then the total."""
+    return [f"{instrument.name}_{end}" for end in (*range(1, len(instrument.items) + 1), "total")]
 
 
 def drawn_id_prefix(digest: str) -> str:
@@ -20,17 +28,21 @@ def drawn_id_prefix(digest: str) -> str:
 def own_columns(table: RawTable) -> list[str]:
     """Those that only hold marks. Such a profile is no patient's name, and no sign of a copy."""
     profiled = PROFILE in table.columns and table.collect(_HAS_ASSIGNED).to_series().any()
-    return [PROFILE] * profiled + [FITTED_TO] * (FITTED_TO in table.columns)
+    fitted = [n for n in table.columns if n == FITTED_TO or n.endswith(EARLIER + COHORT_WEIGHT)]
+    return [PROFILE] * profiled + fitted
 
 
 def warn_of_origins(table: RawTable, audited: pl.DataFrame, remarks: Remarks) -> None:
-    """`audited` has each row's line and any id. An id or a profile marks a persona by itself."""
-    marks = [pl.exclude(LINE).cast(pl.String).str.contains(_DRAWN_ID)]
+    """`audited` has each row's line, weight and any id. An id or a profile alone is a mark."""
+    marks = [pl.exclude(LINE, WEIGHT).cast(pl.String).str.contains(DRAWN_ID)]
     if PROFILE in table.columns:
         profiled = table.collect(pl.col(LINE), _HAS_ASSIGNED).filter(PROFILE)[LINE]
         marks.append(pl.col(LINE).is_in(profiled.implode()))
-    if count := len(audited.filter(pl.any_horizontal(False, *marks))):
+    if count := len(assigned := audited.filter(pl.any_horizontal(False, *marks))):
         rows = "every row" if count == len(audited) else f"{count:,} of the {len(audited):,} rows"
+        if count < len(audited) and WEIGHT in audited.columns:
+            share = float(assigned[WEIGHT].sum()) / float(audited[WEIGHT].sum())
+            rows += f", with {share:.0%} of the weight,"
         remarks.warn(
             f"The demographics and answers of {rows} were assigned from a survey by `personas`. "
             "They are right by construction, and a pass on them is no credit to a model."

@@ -5,6 +5,7 @@ import polars as pl
 from cohort_audit.corpus.corpus import DISTINCT
 from cohort_audit.corpus.replies import squash
 from cohort_audit.corpus.userfile.columns.roles import Columns
+from cohort_audit.corpus.userfile.origins import DRAWN_ID
 from cohort_audit.corpus.userfile.patients.levels import read_axis
 from cohort_audit.corpus.userfile.patients.runs import name_runs
 from cohort_audit.corpus.userfile.remarks import Remarks, ignoring, listing
@@ -50,6 +51,10 @@ def identify(
     remarks.notes.append(_summary(people, numbered, columns))
     # Numbered draws make rows repeats of their demographic cell, whatever their ids.
     distinct = (~described["repeats"] & (not numbered)).alias(DISTINCT)
+    if numbered and ids is not None and people["repeats"].any():
+        # Personas that were added to repeated patients have no number, and are patients too.
+        added = ids.cast(pl.String).str.contains(DRAWN_ID).fill_null(False) & ~people["repeats"]
+        distinct |= added.gather(group)
     return described.drop("repeats").insert_column(len(_SERIES), draw).with_columns(distinct), axes
 
 

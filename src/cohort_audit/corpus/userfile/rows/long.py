@@ -20,8 +20,7 @@ def widen(rows: pl.DataFrame, columns: Columns, remarks: Remarks) -> tuple[pl.Da
     place = asked.replace_strict(columns.items, range(size), default=None).gather(position)
     rows, place = rows.filter(place.is_not_null()), place.drop_nulls()
 
-    keys = [*columns.having("model", "framing", "persona", "draw"), *columns.conditions.names]
-    keys += [] if "persona" in columns.roles else columns.traits
+    keys = questionnaire_keys(columns)
     questionnaires, group = group_rows(rows, keys)
     slots = group.cast(pl.Int64) * size + place
     if slots.n_unique() < len(slots):
@@ -41,6 +40,12 @@ def widen(rows: pl.DataFrame, columns: Columns, remarks: Remarks) -> tuple[pl.Da
     )
     roles = {role: name for role, name in columns.roles.items() if name not in (question, answer)}
     return wide, replace(columns, roles=roles, items=items)
+
+
+def questionnaire_keys(columns: Columns) -> list[str]:
+    """The columns on which the rows of one questionnaire agree."""
+    keys = [*columns.having("model", "framing", "persona", "draw"), *columns.conditions.names]
+    return keys if "persona" in columns.roles else keys + columns.traits
 
 
 def _one_row_each(
