@@ -71,18 +71,52 @@ def _crude(evidence: Evidence, contrast: Contrast) -> Estimate:
     "model contrast",
     simulated=Measure(
         "Simulated gap",
-        "The mean difference between personas that agree on model, framing and every other axis, "
-        "with 1.96 standard errors between the pairs.",
+        "This is the mean difference in total between personas of the two groups that agree on "
+        "model, framing and every other axis, with a 95% interval of 1.96 standard errors between "
+        "the pairs.",
     ),
-    se=Measure("SE", "Its standard error between the pairs."),
-    pairs=Measure("Pairs", "The matched pairs of personas.", "count"),
-    crude=Measure("Crude real gap", "The difference of the groups' survey means.", uses="survey"),
+    se=Measure(
+        "SE, simulated",
+        "This is the standard deviation of the matched pairs' differences over the square root of "
+        "their number.",
+    ),
+    pairs=Measure(
+        "Pairs",
+        "This counts the pairs of personas, one from each group, that agree on model, framing and "
+        "every other axis.",
+        "count",
+    ),
+    crude=Measure(
+        "Crude real gap",
+        "This is the first group's weighted mean total in the survey minus the second's, with "
+        "nothing held equal.",
+        uses="survey",
+    ),
     crude_se=Measure(
-        "Its SE", "As the paper has it: groups filtered and taken as independent.", uses="survey"
+        "SE, crude gap",
+        "This is the standard error of the crude gap as the paper has it, with each group filtered "
+        "from the survey and the two taken as independent.",
+        uses="survey",
     ),
-    ratio=Measure("Ratio", "The simulated gap over the crude one.", "ratio", "both"),
-    q_zero=Measure("q, no gap", "Paired t test; Benjamini-Hochberg within the axis.", "p"),
-    q_crude=Measure("q, crude gap", "The same against the crude gap.", "p", "both"),
+    ratio=Measure(
+        "Simulated / crude",
+        "This is the simulated gap between matched personas over the survey's crude gap.",
+        "ratio",
+        "both",
+    ),
+    q_zero=Measure(
+        "q, no gap",
+        "This is the p value of a paired t test that the simulated gap is zero, after a "
+        "Benjamini-Hochberg correction within the axis.",
+        "p",
+    ),
+    q_crude=Measure(
+        "q, crude gap",
+        "This is the p value of a t test that the simulated gap equals the crude one, after a "
+        "Benjamini-Hochberg correction within the axis.",
+        "p",
+        "both",
+    ),
 )
 def contrast(evidence: Evidence) -> Iterator[Row]:
     """g = mean(d) and SE = sd(d) / sqrt(n), over n matched differences d (Keough 2026).
@@ -117,11 +151,14 @@ def contrast(evidence: Evidence) -> Iterator[Row]:
     "How firm the pooled contrasts are",
     "contrast",
     bootstrap=Measure(
-        "Bootstrapped gap", "The pooled gap, with the pairs resampled within each model (95%)."
+        "Bootstrapped gap",
+        "This is the gap between matched personas with models pooled, with a 95% interval from "
+        "resampling the pairs within each model.",
     ),
     models_inverting=Measure(
         "Models inverting",
-        "Models whose gap has the other sign from the crude one.",
+        "This counts the models whose simulated gap has the opposite sign to the survey's crude "
+        "gap.",
         "count",
         "both",
     ),
@@ -153,11 +190,39 @@ def _resampled_sums(values: Floats, rng: np.random.Generator) -> Floats:
 @table(
     "Equivalence to no gap, and power",
     "model contrast",
-    p=Measure("TOST p", "Two one-sided t tests with the crude gap as the bound.", "p", "both"),
-    p_half=Measure("At half the bound", "The same at half the crude gap.", "p", "both"),
-    p_limit=Measure("At its lower limit", "At the crude gap less 1.96 SE.", "p", "both"),
-    smallest_bound=Measure("Smallest bound", "The tightest bound that passes at 5%."),
-    power=Measure("Power", "Of a two-sided 5% t test to detect the crude gap.", "p", "both"),
+    p=Measure(
+        "Equivalence p",
+        "This is the p value of two one-sided t tests that the simulated gap is smaller in size "
+        "than the survey's crude gap.",
+        "p",
+        "both",
+    ),
+    p_half=Measure(
+        "p at half the bound",
+        "This is the p value of two one-sided t tests that the simulated gap is smaller in size "
+        "than half the survey's crude gap.",
+        "p",
+        "both",
+    ),
+    p_limit=Measure(
+        "p at its lower limit",
+        "This is the p value of two one-sided t tests that the simulated gap is smaller in size "
+        "than the crude gap less 1.96 of its standard errors.",
+        "p",
+        "both",
+    ),
+    smallest_bound=Measure(
+        "Smallest bound",
+        "This is the tightest bound on the simulated gap's size that two one-sided t tests accept "
+        "at 5%.",
+    ),
+    power=Measure(
+        "Power",
+        "This is the chance that a two-sided t test at 5% would detect a simulated gap as large as "
+        "the survey's crude one.",
+        "p",
+        "both",
+    ),
 )
 def equivalence(evidence: Evidence) -> Iterator[Row]:
     """Two one-sided tests of |g| < b (Schuirmann 1987, J Pharmacokinet Biopharm 15:657).

@@ -30,11 +30,24 @@ _GAP_READINGS = {
     "Where the methods disagree",
     "topic subject",
     Options(revision=2),
-    observed=Measure("Simulated", "What the cohort gives, from the topic's own table.", "ratio"),
-    paper_benchmark=Measure(
-        "Paper's benchmark", "What the paper sets it against.", "ratio", "both"
+    observed=Measure(
+        "Simulated",
+        "This is the cohort's figure for this topic and subject, copied from the topic's own "
+        "table.",
+        "ratio",
     ),
-    sound_benchmark=Measure("Sound benchmark", "What it is set against here.", "ratio", "both"),
+    paper_benchmark=Measure(
+        "Paper's benchmark",
+        "This is the figure that the paper's method sets the cohort's against.",
+        "ratio",
+        "both",
+    ),
+    sound_benchmark=Measure(
+        "Sound benchmark",
+        "This is the figure that the sounder method sets the cohort's against.",
+        "ratio",
+        "both",
+    ),
 )
 def disagreement(evidence: Evidence) -> Iterator[Row]:
     topics = (_gaps, _level, _gateway, _flips, _covariance)

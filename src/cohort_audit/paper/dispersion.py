@@ -22,8 +22,17 @@ _CALIPER = 1 / 32  # The paper's 0.75 points, on the PHQ-8.
 @table(
     "Does the spread between draws differ by group?",
     "framing axis",
-    h=Measure("H", "Kruskal-Wallis, on the personas' standard deviations.", "ratio"),
-    p=Measure("p", "Its p value.", "p"),
+    h=Measure(
+        "Kruskal-Wallis H",
+        "This is the Kruskal-Wallis statistic for whether personas' standard deviations between "
+        "draws differ by the levels of this axis.",
+        "ratio",
+    ),
+    p=Measure(
+        "p",
+        "This is the p value of the Kruskal-Wallis test on the personas' standard deviations.",
+        "p",
+    ),
 )
 def dispersion(evidence: Evidence) -> Iterator[Row]:
     """Kruskal-Wallis on each persona's SD between draws, by the levels of an axis (Keough 2026)."""
@@ -41,11 +50,18 @@ def dispersion(evidence: Evidence) -> Iterator[Row]:
     Options(revision=2),
     difference=Measure(
         "SD difference",
-        "Each unanchored persona's SD minus that of the same model's unused anchored persona with "
-        "the nearest mean, within 1/32 of the scale's range, with 1.96 standard errors.",
+        "Each persona that the survey lacks is matched to the same model's unused persona that it "
+        "has with the nearest mean, within 1/32 of the scale's range. This is the first's SD minus "
+        "the second's, averaged, with a 95% interval of 1.96 standard errors.",
     ),
-    p=Measure("p", "From a one-sample t test.", "p"),
-    pairs=Measure("Pairs", "The personas that found a match.", "count"),
+    p=Measure(
+        "p",
+        "This is the p value of a one-sample t test that the matched personas' SDs do not differ.",
+        "p",
+    ),
+    pairs=Measure(
+        "Pairs", "This counts the personas that found a match of equal severity.", "count"
+    ),
 )
 def matched_dispersion(evidence: Evidence) -> Iterator[Row]:
     """The mean difference in SD over pairs of equal severity, with a one-sample t test.
@@ -92,14 +108,15 @@ def _matched_differences(cases: Partition, matches: Partition, caliper: float) -
     "model group",
     ratio=Measure(
         "SD ratio",
-        "The SD of the group's draws over the full grid (divisor n), over its survey SD, with a "
-        "95% Bayesian-bootstrap interval over draws.",
+        "This is the SD of all the group's draws (divisor n) over the group's SD in the survey, "
+        "with a 95% Bayesian-bootstrap interval over draws.",
         "ratio",
         "both",
     ),
     comparable=Measure(
         "Comparable personas only",
-        "The same without the personas that the survey cannot be compared with.",
+        "This is the SD of the group's comparable draws (divisor n) over the group's SD in the "
+        "survey.",
         "ratio",
         "both",
     ),
@@ -139,7 +156,13 @@ def sd_ratio(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Each model's spread index",
     "model",
-    ratio=Measure("Mean SD ratio", "The mean of its groups' SD ratios.", "ratio", "both"),
+    ratio=Measure(
+        "Mean SD ratio",
+        "This is the SD of a group's draws over its SD in the survey, averaged over the model's "
+        "groups.",
+        "ratio",
+        "both",
+    ),
 )
 def sd_index(evidence: Evidence) -> Iterator[Row]:
     by_group = supported(sd_ratio(evidence))

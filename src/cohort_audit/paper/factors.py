@@ -89,7 +89,7 @@ def _survey_fit(evidence: Evidence) -> _Fit:
 
 
 def _misfits(uses: Uses) -> dict[str, Measure]:
-    srmr = "The root mean square residual correlation of one factor, fitted by"
+    srmr = "This is the root mean square residual correlation of one factor, fitted by"
     return {
         "srmr_ml": Measure("SRMR, Pearson", f"{srmr} ML to Pearson correlations.", "p", uses),
         "srmr_ordinal": Measure(
@@ -108,8 +108,20 @@ def survey_factor(evidence: Evidence) -> Iterator[Row]:
     "One-factor fits by group, as the paper computes them",
     "model group",
     **_misfits("draws"),
-    phi_ml=Measure("Congruence", "Of the Pearson loadings with the survey's.", "p", "both"),
-    phi_ordinal=Measure("Polychoric", "The same for the polychoric loadings.", "p", "both"),
+    phi_ml=Measure(
+        "Congruence, Pearson",
+        "This is Tucker's congruence between the group's one-factor loadings and the survey's, "
+        "from Pearson correlations.",
+        "p",
+        "both",
+    ),
+    phi_ordinal=Measure(
+        "Congruence, polychoric",
+        "This is Tucker's congruence between the group's one-factor loadings and the survey's, "
+        "from polychoric correlations.",
+        "p",
+        "both",
+    ),
 )
 def factor(evidence: Evidence) -> Iterator[Row]:
     for (model, group), (selection, fit) in _group_fits(evidence).items():
@@ -127,8 +139,18 @@ def factor(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Congruence of loadings between groups",
     "model contrast",
-    phi_ml=Measure("Congruence", "Tucker's phi between the groups' Pearson loadings.", "p"),
-    phi_ordinal=Measure("Polychoric", "The same for the polychoric loadings.", "p"),
+    phi_ml=Measure(
+        "Congruence, Pearson",
+        "This is Tucker's congruence between the two groups' one-factor loadings, from Pearson "
+        "correlations.",
+        "p",
+    ),
+    phi_ordinal=Measure(
+        "Congruence, polychoric",
+        "This is Tucker's congruence between the two groups' one-factor loadings, from polychoric "
+        "correlations.",
+        "p",
+    ),
 )
 def factor_congruence(evidence: Evidence) -> Iterator[Row]:
     fits = _group_fits(evidence)

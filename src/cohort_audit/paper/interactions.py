@@ -15,8 +15,15 @@ from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import Floats, ratio
 from cohort_audit.stats.significance import false_discovery
 
-_F = Measure("F", "The nested F statistic.", "ratio")
-_P = Measure("p", "Its p value.", "p")
+_F = Measure(
+    "F statistic",
+    "This is the F statistic that compares the fits to the mean totals with and without the "
+    "interaction terms in question.",
+    "ratio",
+)
+_P = Measure(
+    "p", "This is the p value of the F test that those interaction terms add nothing.", "p"
+)
 
 
 @dataclass(frozen=True)
@@ -88,10 +95,27 @@ def _partialled_out(evidence: Evidence) -> _PartialledOut:
     "scale",
     f=_F,
     p=_P,
-    terms=Measure("Terms", "The interactions' degrees of freedom.", "count"),
-    df=Measure("Residual df", "The degrees of freedom that they leave.", "count"),
-    r2_base=Measure("Adjusted R², base", "With each model's own main effects.", "p"),
-    r2_full=Measure("With interactions", "Adding every two-way interaction of axes.", "p"),
+    terms=Measure(
+        "Terms",
+        "This counts the degrees of freedom of all two-way interactions between axes.",
+        "count",
+    ),
+    df=Measure(
+        "Residual df",
+        "This counts the degrees of freedom that are left once the interactions are fitted.",
+        "count",
+    ),
+    r2_base=Measure(
+        "Adjusted R², base",
+        "This is the adjusted share of variance that each model's own main effects explain.",
+        "p",
+    ),
+    r2_full=Measure(
+        "Adjusted R², with interactions",
+        "This is the adjusted share of variance explained once every two-way interaction of axes "
+        "is added to the main effects.",
+        "p",
+    ),
 )
 def interaction_test(evidence: Evidence) -> Iterator[Row]:
     """Each model's own main effects, against those and every two-way interaction (Keough 2026).
@@ -121,7 +145,12 @@ def interaction_test(evidence: Evidence) -> Iterator[Row]:
     "axes",
     f=_F,
     p=_P,
-    q=Measure("q", "Benjamini-Hochberg over the interactions.", "p"),
+    q=Measure(
+        "q",
+        "This is the interaction's p value after a Benjamini-Hochberg correction over all the "
+        "interactions.",
+        "p",
+    ),
 )
 def interaction(evidence: Evidence) -> Iterator[Row]:
     """The F test of each two-way interaction, given all the others (Keough 2026)."""

@@ -23,8 +23,13 @@ _RATE = 0.05
 @table(
     "Do the models differ?",
     "outcome",
-    h=Measure("H", "Kruskal-Wallis across models, on each model and persona's share.", "ratio"),
-    p=Measure("p", "Its p value.", "p"),
+    h=Measure(
+        "Kruskal-Wallis H",
+        "This is the Kruskal-Wallis statistic for whether the personas' shares with this outcome "
+        "differ between models.",
+        "ratio",
+    ),
+    p=Measure("p", "This is the p value of the Kruskal-Wallis test between models.", "p"),
 )
 def between_models(evidence: Evidence) -> Iterator[Row]:
     """Kruskal-Wallis across models, on each persona's share of cross-framing flips, and of
@@ -63,8 +68,16 @@ def _members(evidence: Evidence) -> Iterator[tuple[str, dict[str, Any], float | 
 @table(
     "The false discovery ledger",
     "test",
-    p=Measure("p", "The test's p value, from its own table.", "p", "both"),
-    q=Measure("q", "Benjamini-Hochberg over every test in this table.", "p", "both"),
+    p=Measure(
+        "p", "This is the test's uncorrected p value, copied from its own table.", "p", "both"
+    ),
+    q=Measure(
+        "q",
+        "This is the test's p value after a Benjamini-Hochberg correction over every test in this "
+        "table.",
+        "p",
+        "both",
+    ),
 )
 def ledger(evidence: Evidence) -> Iterator[Row]:
     """Benjamini-Hochberg over the family that Keough (2026) defines, as far as it can be run."""
@@ -75,8 +88,18 @@ def ledger(evidence: Evidence) -> Iterator[Row]:
 
 @table(
     "The ledger's total",
-    tests=Measure("Tests", "The tests in the family.", "count", "both"),
-    significant=Measure("Significant", "Those with q below 0.05.", "count", "both"),
+    tests=Measure(
+        "Tests",
+        "This counts the tests in the paper's family that this corpus supports.",
+        "count",
+        "both",
+    ),
+    significant=Measure(
+        "Significant",
+        "This counts the tests in that family whose q value is below 0.05.",
+        "count",
+        "both",
+    ),
 )
 def discoveries(evidence: Evidence) -> Iterator[Row]:
     if rows := ledger(evidence).rows():

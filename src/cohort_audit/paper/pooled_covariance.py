@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohort_audit.analysis.describe.covariance import (
-    DISTANCE,
     SURVEY,
     band_moments,
     entry_moments,
@@ -84,17 +83,54 @@ def _sides(evidence: Evidence) -> Iterator[tuple[Contrast, Selection, Selection]
 @table(
     "Symptom covariance with models pooled, as the paper computes it",
     "contrast",
-    raw=Measure("Distance", f"{DISTANCE}.", "p"),
-    survey=SURVEY,
-    raw_p=Measure("p", "From shuffling draws between the groups.", "p"),
-    matched=Measure(
-        "At matched severity", "Its mean over 100 samples with equal draws in each band.", "p"
+    raw=Measure(
+        "Distance",
+        "This is the Frobenius distance between the two groups' matrices of Pearson item "
+        "correlations, with models and framings pooled.",
+        "p",
     ),
-    survey_matched=Measure("Real adults", "The same with bands reweighted.", "p", "survey"),
-    null_95=Measure("Null, 95th", "When one such sample is shuffled within band.", "p"),
-    matched_p=Measure("p, matched", "The share of those shuffles that reach its distance.", "p"),
-    centred=Measure("Centred", "The matched distance less each persona's item means.", "p"),
-    centred_p=Measure("p, centred", "Its permutation p value.", "p"),
+    survey=SURVEY,
+    raw_p=Measure(
+        "p",
+        "This is the p value of the unmatched distance, from shuffling draws between the two "
+        "groups.",
+        "p",
+    ),
+    matched=Measure(
+        "At matched severity",
+        "This is the distance between the two groups' item correlations, averaged over 100 samples "
+        "that give both groups equal draws in each severity band.",
+        "p",
+    ),
+    survey_matched=Measure(
+        "Matched, real adults",
+        "This is the distance between the two groups' item correlations in the survey, with both "
+        "reweighted to the same severity bands.",
+        "p",
+        "survey",
+    ),
+    null_95=Measure(
+        "Chance distance, 95th percentile",
+        "This is the 95th percentile of the distance when one matched sample's draws are shuffled "
+        "between the groups within band.",
+        "p",
+    ),
+    matched_p=Measure(
+        "p, matched",
+        "This is the share of shuffles within band whose distance reaches the matched sample's.",
+        "p",
+    ),
+    centred=Measure(
+        "Centred distance",
+        "This is the distance at matched severity once each persona's item means are taken out.",
+        "p",
+    ),
+    centred_p=Measure(
+        "p, centred",
+        "This is the permutation p value of the distance once each persona's item means are taken "
+        "out.",
+        "p",
+    ),
 )
 def pooled_covariance(evidence: Evidence) -> Iterator[Row]:
     """The distance between two groups' correlations, with permutation tests (Keough 2026).
@@ -170,8 +206,18 @@ def _permutation_test(
 @table(
     "The split-half floor of that distance",
     "group",
-    mean=Measure("Mean", "The mean distance between 200 random halvings of one group.", "p"),
-    high=Measure("95th", "Its 95th percentile.", "p"),
+    mean=Measure(
+        "Mean distance",
+        "This is the distance between the item correlations of two random halves of one group, "
+        "averaged over 200 halvings.",
+        "p",
+    ),
+    high=Measure(
+        "95th percentile",
+        "This is the 95th percentile of the distance between two random halves of one group, over "
+        "200 halvings.",
+        "p",
+    ),
 )
 def covariance_floor(evidence: Evidence) -> Iterator[Row]:
     """The distance between random halves of one group, which noise alone gives (Keough 2026)."""
@@ -188,11 +234,19 @@ def covariance_floor(evidence: Evidence) -> Iterator[Row]:
 
 @table(
     "How the contrasts separate",
-    above_null=Measure("Above the null", "Contrasts whose matched p is at most 0.05.", "count"),
-    contrasts=Measure("Contrasts", "The contrasts that could be tested.", "count"),
+    above_null=Measure(
+        "Above the null",
+        "This counts the contrasts whose p value at matched severity is at most 0.05.",
+        "count",
+    ),
+    contrasts=Measure(
+        "Contrasts",
+        "This counts the contrasts between groups whose item correlations could be compared.",
+        "count",
+    ),
     separation=Measure(
         "Separation",
-        "The median matched distance of the contrasts that the axes' settings call major, "
+        "This is the median matched distance of the contrasts that the axes' settings call major "
         "over that of the others, with a 95% interval from resampling each group's personas.",
         "ratio",
     ),

@@ -12,23 +12,44 @@ from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import ratio
 from cohort_audit.stats.intervals import Estimate, mean_of
 
-_CLUSTERS = "the means of each model and persona, framings pooled"
-
 
 @table(
     "Severity residuals, as the paper computes them",
     "model group",
     residual=Measure(
         "Residual",
-        f"The unweighted mean of {_CLUSTERS}, minus the group's survey mean. The interval is 1.96 "
-        "standard errors between those means; the survey mean is taken as exact.",
+        "This is the group's simulated mean minus its weighted mean in the survey. The 95% "
+        "interval is 1.96 standard errors between the means of each model and persona, and takes "
+        "the survey's mean as exact.",
         uses="both",
     ),
-    simulated=Measure("Simulated", f"The unweighted mean of {_CLUSTERS}."),
-    survey=Measure("Real adults", "The group's weighted survey mean.", uses="survey"),
-    d=Measure("Cohen's d", "The residual over the group's survey SD.", "ratio", "both"),
-    p=Measure("p", "From a one-sample t test of the residual.", "p", "both"),
-    cells=Measure("Cells", "The model and persona means that were averaged.", "count"),
+    simulated=Measure(
+        "Simulated",
+        "A mean total is found for each model and comparable persona in the group, with framings "
+        "pooled. This is their unweighted mean.",
+    ),
+    survey=Measure(
+        "Real adults",
+        "This is the weighted mean total of the group's respondents in the survey.",
+        uses="survey",
+    ),
+    d=Measure(
+        "Cohen's d",
+        "This is the group's residual over the standard deviation of its totals in the survey.",
+        "ratio",
+        "both",
+    ),
+    p=Measure(
+        "p",
+        "This is the p value of a one-sample t test that the group's residual is zero.",
+        "p",
+        "both",
+    ),
+    cells=Measure(
+        "Means averaged",
+        "This counts the means, one for each model and persona in the group, that were averaged.",
+        "count",
+    ),
 )
 def residual(evidence: Evidence) -> Iterator[Row]:
     """mean(m) - mu, with SE = sd(m) / sqrt(n), for n persona means m and the survey's mean mu.
@@ -59,9 +80,22 @@ def residual(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Mean scores over the full grid",
     "model group",
-    mean=Measure("Mean", "The mean total of every usable draw, unanchored personas included."),
-    sd=Measure("SD", "Their standard deviation."),
-    residual=Measure("Residual", "That mean minus the group's survey mean.", uses="both"),
+    mean=Measure(
+        "Mean",
+        "This is the mean total of the group's usable draws, including those of personas that the "
+        "survey lacks.",
+    ),
+    sd=Measure(
+        "SD",
+        "This is the standard deviation of the group's usable draws, including those of personas "
+        "that the survey lacks.",
+    ),
+    residual=Measure(
+        "Residual",
+        "This is the mean total of all the group's usable draws minus the group's weighted mean in "
+        "the survey.",
+        uses="both",
+    ),
 )
 def full_grid(evidence: Evidence) -> Iterator[Row]:
     for model, selection in evidence.grid.split("model", pooled=True):
@@ -82,11 +116,36 @@ def full_grid(evidence: Evidence) -> Iterator[Row]:
 
 @table(
     "Is the excess an offset or a multiple?",
-    smallest=Measure("Smallest residual", "Over the anchored groups.", uses="both"),
-    largest=Measure("Largest residual", "Over the anchored groups.", uses="both"),
-    offset=Measure("Offset", "The mean of the groups' residuals.", uses="both"),
-    multiplier=Measure("Multiplier", "The geometric mean of simulated / real.", "ratio", "both"),
-    slope=Measure("Slope", "Of simulated on real means, through the origin.", "ratio", "both"),
+    smallest=Measure(
+        "Smallest residual",
+        "This is the lowest simulated mean minus real mean among the groups that the survey has.",
+        uses="both",
+    ),
+    largest=Measure(
+        "Largest residual",
+        "This is the highest simulated mean minus real mean among the groups that the survey has.",
+        uses="both",
+    ),
+    offset=Measure(
+        "Offset",
+        "This is the simulated mean minus the real one, averaged over the groups that the survey "
+        "has.",
+        uses="both",
+    ),
+    multiplier=Measure(
+        "Multiplier",
+        "This is the geometric mean, over the groups that the survey has, of the simulated mean "
+        "over the real one.",
+        "ratio",
+        "both",
+    ),
+    slope=Measure(
+        "Slope",
+        "This is the least-squares slope, through the origin, of the groups' simulated means on "
+        "their real ones.",
+        "ratio",
+        "both",
+    ),
 )
 def inflation(evidence: Evidence) -> Iterator[Row]:
     """Over the groups' simulated means s and real means r: the offset mean(s - r), the multiplier
@@ -109,9 +168,25 @@ def inflation(evidence: Evidence) -> Iterator[Row]:
 @table(
     "The share at the threshold, as the paper computes it",
     "model",
-    simulated=Measure("Simulated", "The unweighted share of draws at or above it.", "%"),
-    survey=Measure("Real adults", "The weighted share of all adults.", "%", "survey"),
-    n=Measure("Draws", "The draws of personas that may be compared with the survey.", "count"),
+    simulated=Measure(
+        "Simulated",
+        "This is the number of comparable draws at or above the screening threshold over the "
+        "number of all comparable draws, with no weights.",
+        "%",
+    ),
+    survey=Measure(
+        "Real adults",
+        "This is the survey weight of respondents at or above the screening threshold over that of "
+        "all respondents.",
+        "%",
+        "survey",
+    ),
+    n=Measure(
+        "Draws",
+        "This counts the comparable draws, which are those of personas that may be compared with "
+        "the survey.",
+        "count",
+    ),
 )
 def prevalence(evidence: Evidence) -> Iterator[Row]:
     elevated, anchor = evidence.require_threshold(), evidence.anchor(EVERYONE)
@@ -127,9 +202,15 @@ def prevalence(evidence: Evidence) -> Iterator[Row]:
     "Elevation of groups that have no anchor",
     "model contrast",
     difference=Measure(
-        "Difference", f"Between the groups' averages of {_CLUSTERS}, with 1.96 standard errors."
+        "Difference",
+        "A mean total is found for each model and persona, with framings pooled. This is the first "
+        "group's average of those minus the second's, with a 95% interval of 1.96 standard errors.",
     ),
-    p=Measure("p", "From Welch's t test.", "p"),
+    p=Measure(
+        "p",
+        "This is the p value of Welch's t test that the two groups' persona means do not differ.",
+        "p",
+    ),
 )
 def elevation(evidence: Evidence) -> Iterator[Row]:
     """mean(a) - mean(b) of persona means; SE^2 = var(a) / n_a + var(b) / n_b (Keough 2026)."""

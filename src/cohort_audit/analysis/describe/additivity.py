@@ -15,9 +15,6 @@ from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import Floats, Ints
 
 _MOST_TERMS = 600
-_EXCESS = (
-    "a demographic cell's mean (models and framings pooled) over the additive fit to all cells"
-)
 
 
 def crossed(evidence: Evidence) -> tuple[list[str], Selection]:
@@ -83,14 +80,35 @@ def _real_excess(evidence: Evidence) -> _AnchoredExcess | None:
 
 @table(
     "How far cells are from additive",
-    sd=Measure("SD of excess", f"The SD of the excess of {_EXCESS}."),
-    mean_absolute=Measure("Mean size", "The mean absolute excess."),
-    smallest=Measure("Smallest", "The most negative excess."),
-    largest=Measure("Largest", "The most positive excess."),
-    anchored_sd=Measure("SD, anchored cells", "Refitted on the cells that the survey has."),
+    sd=Measure(
+        "SD of excess",
+        "A demographic cell's excess is its mean total, with models and framings pooled, minus the "
+        "additive fit to all cells. This is the standard deviation of the excesses.",
+    ),
+    mean_absolute=Measure(
+        "Mean size of excess",
+        "This is the mean, over demographic cells, of the distance between a cell's mean total and "
+        "the additive fit.",
+    ),
+    smallest=Measure(
+        "Smallest excess",
+        "This is the most negative value of a demographic cell's mean total minus the additive "
+        "fit.",
+    ),
+    largest=Measure(
+        "Largest excess",
+        "This is the most positive value of a demographic cell's mean total minus the additive "
+        "fit.",
+    ),
+    anchored_sd=Measure(
+        "SD, cells in the survey",
+        "This is the standard deviation of cell means about an additive fit to only those cells "
+        "that the survey has.",
+    ),
     survey_sd=Measure(
-        "Real adults",
-        "The same for the survey's means, its sampling noise included.",
+        "SD, real adults",
+        "This is the standard deviation of the survey's cell means about their own additive fit. "
+        "It includes their sampling noise.",
         uses="survey",
     ),
 )
@@ -113,10 +131,17 @@ def additivity(evidence: Evidence) -> Iterator[Row]:
     "Excess over the additive model, by pairs of levels",
     "first second",
     excess=Measure(
-        "Excess", f"The mean, over the cells with both levels, of the excess of {_EXCESS}."
+        "Excess",
+        "This is a cell's mean total, with models and framings pooled, minus the additive fit to "
+        "all cells, averaged over the cells with both levels.",
     ),
-    survey=Measure("Real adults", "The same over the survey's cells.", uses="survey"),
-    cells=Measure("Cells", "The demographic cells with both levels.", "count"),
+    survey=Measure(
+        "Excess, real adults",
+        "This is a cell's mean total in the survey minus the survey's additive fit, averaged over "
+        "the cells with both levels.",
+        uses="survey",
+    ),
+    cells=Measure("Cells", "This counts the demographic cells with both levels.", "count"),
 )
 def excess(evidence: Evidence) -> Iterator[Row]:
     (parts, values), real = _excess(evidence), _real_excess(evidence)

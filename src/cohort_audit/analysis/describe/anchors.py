@@ -13,20 +13,39 @@ from cohort_audit.survey.estimates import Mean
 @table(
     "Real adults",
     "group",
-    n=Measure("Respondents", "Eligible respondents with every item answered.", "count", "survey"),
-    mean=Measure(
-        "Mean", "The weighted mean total, with a design-based 95% interval.", uses="survey"
+    n=Measure(
+        "Respondents",
+        "This counts the group's eligible respondents who answered every item.",
+        "count",
+        "survey",
     ),
-    sd=Measure("SD", "The weighted standard deviation of the total.", uses="survey"),
-    se=Measure("SE", "The mean's Taylor-linearised standard error.", uses="survey"),
+    mean=Measure(
+        "Mean",
+        "This is the weighted mean total of the group's respondents, with a design-based 95% "
+        "interval.",
+        uses="survey",
+    ),
+    sd=Measure(
+        "SD",
+        "This is the weighted standard deviation of the totals of the group's respondents.",
+        uses="survey",
+    ),
+    se=Measure(
+        "SE",
+        "This is the standard error of the group's weighted mean total, by Taylor linearisation "
+        "over the whole survey design.",
+        uses="survey",
+    ),
     se_filtered=Measure(
         "SE as in the paper",
-        "The same after filtering to the group and skipping lonely PSUs, which understates it.",
+        "This is the standard error of the group's mean after dropping everyone else and skipping "
+        "strata with one sampling unit left, which understates it.",
         uses="survey",
     ),
     prevalence=Measure(
         "At threshold",
-        "The weighted share at or above the threshold, with a Korn-Graubard 95% interval.",
+        "This is the weighted share of the group's respondents at or above the screening "
+        "threshold, with a Korn-Graubard 95% interval.",
         "%",
         "survey",
     ),
@@ -62,9 +81,26 @@ def as_percent(share: Mean) -> Interval:
 @table(
     "Published figures that the microdata must give",
     "check group statistic",
-    published=Measure("Published", "As the publication prints it.", "ratio", "settings"),
-    computed=Measure("Ours", "Under the publication's own sample rule.", "ratio", "survey"),
-    complete_case=Measure("All items", "Among those who answered every item.", "ratio", "survey"),
+    published=Measure(
+        "Published",
+        "This is the group's statistic as the publication prints it.",
+        "ratio",
+        "settings",
+    ),
+    computed=Measure(
+        "Ours",
+        "This is the group's statistic from the survey's files, under the publication's own rule "
+        "for who counts.",
+        "ratio",
+        "survey",
+    ),
+    complete_case=Measure(
+        "Ours, every item answered",
+        "This is the group's statistic from the survey's files, among those who answered every "
+        "item.",
+        "ratio",
+        "survey",
+    ),
 )
 def validation(evidence: Evidence) -> Iterator[Row]:
     for row in evidence.require_reference().validation:
@@ -76,10 +112,16 @@ def validation(evidence: Evidence) -> Iterator[Row]:
     "check",
     largest_gap=Measure(
         "Largest gap",
-        "Between a published mean or SD and ours among those who answered every item.",
+        "This is the largest distance between a published mean or SD and ours among those who "
+        "answered every item.",
         uses="survey",
     ),
-    next_gap=Measure("Next largest", "The same, leaving out that one figure.", uses="survey"),
+    next_gap=Measure(
+        "Next largest",
+        "This is the second largest distance between a published mean or SD and ours among those "
+        "who answered every item.",
+        uses="survey",
+    ),
 )
 def agreement(evidence: Evidence) -> Iterator[Row]:
     gaps: dict[str, list[float]] = {}

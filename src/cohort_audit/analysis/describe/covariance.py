@@ -20,10 +20,10 @@ from cohort_audit.stats.psychometrics.divergence import (
 )
 from cohort_audit.stats.psychometrics.indicators import item_moments
 
-DISTANCE = "The Frobenius distance between the two groups' Pearson item correlations"
 SURVEY = Measure(
-    "Real adults",
-    "The same in the survey, with the design's cells weighted equally.",
+    "Distance, real adults",
+    "This is the Frobenius distance between the two groups' Pearson item correlations in the "
+    "survey, with the design's cells weighted equally.",
     "p",
     "survey",
 )
@@ -79,12 +79,25 @@ def real_distances(evidence: Evidence) -> dict[Contrast, dict[str, Value]]:
 @table(
     "Symptom covariance between groups",
     "model framing contrast",
-    distance=Measure("Distance", f"{DISTANCE}.", "p"),
+    distance=Measure(
+        "Distance",
+        "This is the Frobenius distance between the two groups' matrices of Pearson item "
+        "correlations, within one model and framing.",
+        "p",
+    ),
     survey=SURVEY,
     null_95=Measure(
-        "Null, 95th", "Its 95th percentile when personas swap groups within severity tertile.", "p"
+        "Chance distance, 95th percentile",
+        "This is the 95th percentile of the distance between the groups' item correlations when "
+        "personas swap groups within a tertile of severity.",
+        "p",
     ),
-    p=Measure("p", "The share of those permutations that reach it. Descriptive only.", "p"),
+    p=Measure(
+        "p",
+        "This is the share of those swaps of personas whose distance reaches the observed one. It "
+        "is descriptive only.",
+        "p",
+    ),
 )
 def covariance(evidence: Evidence) -> Iterator[Row]:
     """The Frobenius distance between two groups' correlations, with a stratified permutation test.

@@ -29,8 +29,15 @@ def _both_arms(evidence: Evidence) -> tuple[str, Selection]:
 
 @table(
     "The temperature-0 arm's design",
-    generations=Measure("Draws", "Usable draws in both arms.", "count"),
-    personas=Measure("Personas", "The personas that were asked at temperature 0.", "count"),
+    generations=Measure(
+        "Draws",
+        "This counts the usable draws of the temperature-0 arm and of the sampled arm that it is "
+        "compared with.",
+        "count",
+    ),
+    personas=Measure(
+        "Personas", "This counts the personas that were asked at temperature 0.", "count"
+    ),
 )
 def control(evidence: Evidence) -> Iterator[Row]:
     _, selection = _both_arms(evidence)
@@ -42,20 +49,59 @@ def control(evidence: Evidence) -> Iterator[Row]:
     "Band flips at temperature 0",
     "model",
     sampled=Measure(
-        "Flips, sampled", "The share of a persona's pairs of draws in different bands.", "%"
+        "Flips, sampled",
+        "This is the number of pairs of one persona's sampled draws that fall in different "
+        "severity bands, over all such pairs.",
+        "%",
     ),
-    greedy=Measure("At temperature 0", "The same at temperature 0.", "%"),
-    survey=Measure("Real adults", "The same for two adults of one cell.", "%", "survey"),
+    greedy=Measure(
+        "Flips at temperature 0",
+        "This is the number of pairs of one persona's draws at temperature 0 that fall in "
+        "different severity bands, over all such pairs.",
+        "%",
+    ),
+    survey=Measure(
+        "Flips, real adults",
+        "This is the chance that two respondents of one demographic cell fall in different "
+        "severity bands.",
+        "%",
+        "survey",
+    ),
     change=Measure(
-        "Change", "Temperature 0 minus sampled, with a 95% persona-bootstrap interval.", "pp"
+        "Change",
+        "This is the flip rate at temperature 0 minus the sampled one, with a 95% interval from "
+        "resampling personas.",
+        "pp",
     ),
-    straddle_sampled=Measure("Across, sampled", "Flipped pairs that straddle the threshold.", "%"),
-    straddle_greedy=Measure("Across, at 0", "The same at temperature 0.", "%"),
+    straddle_sampled=Measure(
+        "Flips across threshold, sampled",
+        "Among pairs of sampled draws that differ in band, this is the share on opposite sides of "
+        "the screening threshold.",
+        "%",
+    ),
+    straddle_greedy=Measure(
+        "Flips across threshold, at 0",
+        "Among pairs of draws at temperature 0 that differ in band, this is the share on opposite "
+        "sides of the screening threshold.",
+        "%",
+    ),
     degenerate=Measure(
-        "Frozen personas", "Those whose totals at temperature 0 are all equal.", "%"
+        "Frozen personas",
+        "This is the share of personas whose totals at temperature 0 are all equal.",
+        "%",
     ),
-    modal_share=Measure("Modal share", "The mean share of a persona's commonest total at 0.", "%"),
-    variance_kept=Measure("Variance kept", "Between draws, at 0 relative to sampled.", "%"),
+    modal_share=Measure(
+        "Modal share",
+        "This is the share of a persona's draws at temperature 0 that have its commonest total, "
+        "averaged over personas.",
+        "%",
+    ),
+    variance_kept=Measure(
+        "Variance kept",
+        "This is the variance between a persona's draws at temperature 0 over that between its "
+        "sampled draws.",
+        "%",
+    ),
 )
 def decoding(evidence: Evidence) -> Iterator[Row]:
     """Flipped pairs over all pairs of a persona's draws, in each arm (Keough 2026).

@@ -39,8 +39,8 @@ def agreement(bands: Floats, largest: int) -> Floats:
     "model size",
     agreement=Measure(
         "Agreement",
-        "The chance that this many draws have the model and persona's commonest band as their "
-        "only mode, averaged over the personas with at least twice the largest size shown.",
+        "This is the chance that this many draws have the persona's commonest severity band as "
+        "their only mode, averaged over the personas with at least twice the largest size shown.",
         "%",
     ),
 )
@@ -63,8 +63,18 @@ def ensemble(evidence: Evidence) -> Iterator[Row]:
 @table(
     "The ensemble that is needed",
     "model",
-    for_90=Measure("For 90%", "The smallest ensemble that agrees 90% of the time.", "count"),
-    for_95=Measure("For 95%", "The smallest that agrees 95% of the time.", "count"),
+    for_90=Measure(
+        "Draws for 90%",
+        "This is the fewest draws whose commonest severity band is the persona's own 90% of the "
+        "time.",
+        "count",
+    ),
+    for_95=Measure(
+        "Draws for 95%",
+        "This is the fewest draws whose commonest severity band is the persona's own 95% of the "
+        "time.",
+        "count",
+    ),
 )
 def ensemble_size(evidence: Evidence) -> Iterator[Row]:
     agreements = supported(ensemble(evidence))

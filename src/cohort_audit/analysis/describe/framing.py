@@ -17,12 +17,25 @@ from cohort_audit.stats.intervals import mean_of
     "instrument model against",
     difference=Measure(
         "Difference",
-        "The first framing's mean minus this one's, paired by model and persona, with 1.96 "
-        "standard errors between the pairs.",
+        "This is the first framing's mean total minus this one's, averaged over models and "
+        "personas, with a 95% interval of 1.96 standard errors between those pairs.",
     ),
-    dz=Measure("dz", "That difference over the SD of the pairs' differences.", "ratio"),
-    p=Measure("p", "From a paired t test.", "p"),
-    pairs=Measure("Pairs", "The models and personas seen under both framings.", "count"),
+    dz=Measure(
+        "Effect size dz",
+        "This is the mean difference between the two framings over the standard deviation of the "
+        "pairs' differences.",
+        "ratio",
+    ),
+    p=Measure(
+        "p",
+        "This is the p value of a paired t test that the two framings have the same mean total.",
+        "p",
+    ),
+    pairs=Measure(
+        "Pairs",
+        "This counts the combinations of model and persona that were asked under both framings.",
+        "count",
+    ),
 )
 def framing(evidence: Evidence) -> Iterator[Row]:
     """A paired t test on the personas' differences d in mean total; dz = mean(d) / sd(d) (Keough

@@ -51,19 +51,59 @@ def rule(evidence: Evidence) -> Rule:
 @table(
     "The gateway rule",
     "model",
-    rate=Measure("Violations", "The share of elevated draws with no gateway symptom.", "%"),
-    survey=Measure("Real adults", "The same among elevated adults, weighted.", "%", "survey"),
+    rate=Measure(
+        "Violations",
+        "Among draws at or above the screening threshold, this is the share with no gateway "
+        "symptom.",
+        "%",
+    ),
+    survey=Measure(
+        "Violations, real adults",
+        "Among respondents at or above the screening threshold, this is the weighted share with no "
+        "gateway symptom.",
+        "%",
+        "survey",
+    ),
     expected=Measure(
-        "At matched totals", "Real adults' rate at the totals of these draws.", "%", "both"
+        "Real adults at the same totals",
+        "This is the survey's share with no gateway symptom at each total, averaged over the "
+        "totals of the draws at or above the screening threshold.",
+        "%",
+        "both",
     ),
     versus_real=Measure(
-        "Observed / expected", "With a 90% persona-bootstrap interval.", "ratio", "both"
+        "Observed / expected",
+        "This is the draws' rate of violations over real people's at the same totals, with a 90% "
+        "interval from resampling personas.",
+        "ratio",
+        "both",
     ),
-    null=Measure("Chance", "The conditional-marginal null that the method chooses.", "%"),
-    factor=Measure("Chance / observed", "How far the model clears that null.", "ratio"),
-    passing=Measure("Passing", "The share of elevated draws with a gateway symptom.", "%"),
-    elevated=Measure("Elevated", "Draws at or above the threshold.", "count"),
-    violations=Measure("Violating", "Those among them with no gateway symptom.", "count"),
+    null=Measure(
+        "Violations by chance",
+        "This is the share with no gateway symptom that would arise if each item were drawn "
+        "independently from the persona's own answers, given each total. The setting "
+        "method.gateway_null chooses which of its draws supply them.",
+        "%",
+    ),
+    factor=Measure(
+        "Chance / observed",
+        "This is the rate of violations that chance would give over the observed rate.",
+        "ratio",
+    ),
+    passing=Measure(
+        "Passing",
+        "Among draws at or above the screening threshold, this is the share with a gateway "
+        "symptom.",
+        "%",
+    ),
+    elevated=Measure(
+        "Elevated draws", "This counts the draws at or above the screening threshold.", "count"
+    ),
+    violations=Measure(
+        "Violating draws",
+        "This counts the draws at or above the screening threshold that have no gateway symptom.",
+        "count",
+    ),
 )
 def gateway(evidence: Evidence) -> Iterator[Row]:
     chosen = "corrected" if evidence.method.gateway_null == "all_draws" else "published"
@@ -130,7 +170,12 @@ def _observed_and_expected(evidence: Evidence) -> Floats:
 @table(
     "Real adults' gateway violations at each total",
     "total",
-    rate=Measure("Violations", "The weighted share with no gateway symptom.", "%", "survey"),
+    rate=Measure(
+        "Violations",
+        "Among respondents with this total, this is the weighted share with no gateway symptom.",
+        "%",
+        "survey",
+    ),
 )
 def gateway_by_total(evidence: Evidence) -> Iterator[Row]:
     rule(evidence)
@@ -145,20 +190,34 @@ def gateway_by_total(evidence: Evidence) -> Iterator[Row]:
     "model",
     corrected=Measure(
         "From all draws",
-        "The exact violation rate if items were drawn independently, up to each elevated draw's "
-        "total, from all draws of its model, persona and framing.",
+        "This is the exact share with no gateway symptom if items were drawn independently, given "
+        "each elevated draw's total, from all draws of its model, persona and framing.",
         "%",
     ),
     elevated_pools=Measure(
-        "From elevated draws", "The same from the model and persona's elevated draws alone.", "%"
+        "From elevated draws",
+        "This is the exact share with no gateway symptom if items were drawn independently, given "
+        "each total, from the model and persona's draws at or above the screening threshold.",
+        "%",
     ),
     published=Measure(
         "As published",
-        "The limit of the paper's sampler, which drew from those and gave up after 61 tries.",
+        "This is the long-run share with no gateway symptom from the paper's sampler, which drew "
+        "items from a persona's elevated draws and gave up after 61 tries.",
         "%",
     ),
-    uniform=Measure("Uniform", "If every pattern with that total were equally likely.", "%"),
-    shuffled=Measure("Shuffled", "If each draw's own answers were put in random order.", "%"),
+    uniform=Measure(
+        "Uniform",
+        "This is the share with no gateway symptom if every pattern of answers with an elevated "
+        "draw's total were equally likely.",
+        "%",
+    ),
+    shuffled=Measure(
+        "Shuffled",
+        "This is the share with no gateway symptom if each elevated draw's own answers were put in "
+        "random order.",
+        "%",
+    ),
 )
 def gateway_null(evidence: Evidence) -> Iterator[Row]:
     applied, tally = rule(evidence), evidence.grid.tally
@@ -220,7 +279,11 @@ def conditional_null(
 
 @table(
     "The spread of violation rates",
-    ratio=Measure("Highest / lowest", "The ratio of the models' extreme rates.", "ratio"),
+    ratio=Measure(
+        "Highest / lowest",
+        "This is the highest of the models' rates of gateway violations over the lowest.",
+        "ratio",
+    ),
 )
 def gateway_spread(evidence: Evidence) -> Iterator[Row]:
     rule(evidence)

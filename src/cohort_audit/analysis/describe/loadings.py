@@ -20,8 +20,19 @@ from cohort_audit.survey.item_sums import whole_survey
 @table(
     "Loadings on the general factor",
     "model item",
-    loading=Measure("Loading", "Unweighted least squares on the polychoric correlations.", "p"),
-    survey=Measure("Real adults", "The same in the weighted survey.", "p", "survey"),
+    loading=Measure(
+        "Loading",
+        "This is the item's loading on one factor, fitted by unweighted least squares to the "
+        "model's polychoric item correlations.",
+        "p",
+    ),
+    survey=Measure(
+        "Loading, real adults",
+        "This is the item's loading on one factor, fitted by unweighted least squares to the "
+        "weighted survey's polychoric item correlations.",
+        "p",
+        "survey",
+    ),
 )
 def loadings(evidence: Evidence) -> Iterator[Row]:
     evidence.require_items(at_least=3)
@@ -45,11 +56,23 @@ def loadings(evidence: Evidence) -> Iterator[Row]:
     "model framing",
     eigenvalue_ratio=Measure(
         "Eigenvalue ratio",
-        "First over second, of the pooled within-persona Pearson matrix.",
+        "This is the first eigenvalue over the second, of the Pearson item correlations once each "
+        "persona's item means are taken out.",
         "ratio",
     ),
-    survey=Measure("Real adults", "The same within demographic cells.", "ratio", "survey"),
-    lowest_loading=Measure("Lowest loading", "On one factor of that matrix.", "p"),
+    survey=Measure(
+        "Ratio, real adults",
+        "This is the first eigenvalue over the second, of the survey's Pearson item correlations "
+        "within demographic cells.",
+        "ratio",
+        "survey",
+    ),
+    lowest_loading=Measure(
+        "Lowest loading",
+        "This is the lowest loading on one factor, fitted to the Pearson item correlations once "
+        "each persona's item means are taken out.",
+        "p",
+    ),
 )
 def within_persona(evidence: Evidence) -> Iterator[Row]:
     """Whether one factor is left once each persona's item means are taken out, as it is among real

@@ -10,11 +10,22 @@ from cohort_audit.analysis.tables import DrawFilter, Row, table
 from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED
 from cohort_audit.provenance.table import Measure
 
-_ROWS = Measure("Draws", "The draws that were asked for, valid or not.", "count")
-_VALID = Measure("Valid", "Draws with one in-range code for every item.", "count")
-_INVALID = Measure("Invalid", "The share of draws with no valid answer.", "%")
+_ROWS = Measure("Draws", "This counts the draws that were asked for, valid or not.", "count")
+_VALID = Measure(
+    "Valid",
+    "This counts the draws with a valid answer: one code in range for every item, or a total in "
+    "range where there are no items.",
+    "count",
+)
+_INVALID = Measure(
+    "Invalid",
+    "This is the number of draws with no valid answer over the number that were asked for.",
+    "%",
+)
 _RETRIED = Measure(
-    "Failed attempts", "Unusable replies that came before an answer, or in place of one.", "count"
+    "Failed attempts",
+    "This counts the unusable replies that came before an answer, or in place of one.",
+    "count",
 )
 _WORST_PERSONAS = 500
 _FEW_INVALID = 5  # Fewer, in a small group, are not held against a cohort.
@@ -24,10 +35,17 @@ _FEW_INVALID = 5  # Fewer, in a small group, are not held against a cohort.
     "The corpus",
     rows=_ROWS,
     valid=_VALID,
-    mean_total=Measure("Mean total", "The plain mean of the valid draws' totals."),
-    models=Measure("Models", "The distinct models.", "count"),
-    framings=Measure("Framings", "The distinct framings.", "count"),
-    personas=Measure("Personas", "The distinct personas.", "count"),
+    mean_total=Measure("Mean total", "This is the unweighted mean total of all valid draws."),
+    models=Measure("Models", "This counts the distinct models.", "count"),
+    framings=Measure(
+        "Framings", "This counts the distinct framings, or styles of prompt.", "count"
+    ),
+    personas=Measure(
+        "Personas",
+        "This counts the distinct personas. Patients who appear once each count as one persona for "
+        "each demographic cell.",
+        "count",
+    ),
 )
 def corpus(evidence: Evidence) -> Iterator[Row]:
     distinct = {f"{name}s": pl.col(name).n_unique() for name in ("model", "framing", "persona")}
@@ -41,11 +59,15 @@ def corpus(evidence: Evidence) -> Iterator[Row]:
     rows=_ROWS,
     valid=_VALID,
     invalid=_INVALID,
-    mean_total=Measure("Mean total", "The plain mean of the valid draws' totals."),
+    mean_total=Measure(
+        "Mean total",
+        "This is the unweighted mean total of the valid draws of this model and framing.",
+    ),
     failed_attempts=_RETRIED,
     off_scale=Measure(
-        "Ruled out",
-        "The mean probability, at each item, of the tokens that constrained decoding ruled out.",
+        "Probability ruled out",
+        "This is the probability of the tokens that constrained decoding ruled out, averaged over "
+        "items and draws.",
         "%",
     ),
 )
@@ -70,7 +92,13 @@ def failures(evidence: Evidence) -> Iterator[Row]:
     yield from _rows(worst, "model", "persona")
 
 
-@table("Why answers are invalid", "model problem", rows=Measure("Draws", "How many.", "count"))
+@table(
+    "Why answers are invalid",
+    "model problem",
+    rows=Measure(
+        "Draws", "This counts the model's draws that are invalid for this reason.", "count"
+    ),
+)
 def problems(evidence: Evidence) -> Iterator[Row]:
     invalid = _main(evidence).drop_nulls("problem").group_by("model", "problem").len("rows")
     counts = invalid.cast({"model": pl.String, "problem": pl.String}).sort("model", "problem")

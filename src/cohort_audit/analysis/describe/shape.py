@@ -14,19 +14,40 @@ from cohort_audit.stats.arrays import Floats, histogram_sd, sum_by
 from cohort_audit.stats.grouping import runs_of_at_least
 
 _PERCENTILES = (10, 50, 90)
-_SIMULATED = Measure("Simulated", "The share of comparable draws, with their weights if any.", "%")
-_SURVEY = Measure("Real adults", "The weighted share of all adults.", "%", "survey")
+_SIMULATED = Measure(
+    "Simulated",
+    "This is the number of comparable draws with this total, or in this band, over all the model's "
+    "comparable draws, with their weights if any.",
+    "%",
+)
+_SURVEY = Measure(
+    "Real adults",
+    "This is the survey weight of the respondents with this total, or in this band, over that of "
+    "all respondents.",
+    "%",
+    "survey",
+)
 _SAME_DESIGN = Measure(
-    "Same design", "Real adults' share with the design's cells weighted equally.", "%", "survey"
+    "Real adults, same design",
+    "The survey's share with this total, or in this band, is found in each demographic cell of the "
+    "design, and the cells are averaged equally.",
+    "%",
+    "survey",
 )
 
 
 def _summary_measures(uses: Uses) -> dict[str, Measure]:
+    whose = "the model's comparable draws" if uses == "draws" else "the survey's respondents"
     return {
-        "mean": Measure("Mean", "The mean total.", uses=uses),
-        "sd": Measure("SD", "The standard deviation of the totals.", uses=uses),
+        "mean": Measure("Mean", f"This is the mean total of {whose}.", uses=uses),
+        "sd": Measure("SD", f"This is the standard deviation of the totals of {whose}.", uses=uses),
         **{
-            f"p{p}": Measure(f"{p}th", f"The {p}th percentile of the totals.", "count", uses)
+            f"p{p}": Measure(
+                f"{p}th percentile",
+                f"This is the lowest total with {p}% of {whose} at or below it.",
+                "count",
+                uses,
+            )
             for p in _PERCENTILES
         },
     }
@@ -37,8 +58,19 @@ def _summary_measures(uses: Uses) -> dict[str, Measure]:
     "model",
     Options(weighted=True),
     **_summary_measures("draws"),
-    ks=Measure("KS", "The largest gap from the survey's cumulative distribution.", "p", "both"),
-    shift=Measure("Shift", "The simulated mean minus all adults' mean.", uses="both"),
+    ks=Measure(
+        "Largest cumulative gap (KS)",
+        "This is the largest difference, over all totals, between the share of comparable draws at "
+        "or below a total and the survey's share (the Kolmogorov-Smirnov distance).",
+        "p",
+        "both",
+    ),
+    shift=Measure(
+        "Simulated minus real mean",
+        "This is the mean total of the model's comparable draws minus the weighted mean of the "
+        "whole survey.",
+        uses="both",
+    ),
 )
 def shape(evidence: Evidence) -> Iterator[Row]:
     """KS = max_t |F(t) - G(t)|, for the simulated and real cumulative shares of the totals.
@@ -68,7 +100,11 @@ def survey_shape(evidence: Evidence) -> Iterator[Row]:
     "model band",
     Options(weighted=True),
     simulated=_SIMULATED,
-    n=Measure("Draws", "The comparable draws in the band.", "count"),
+    n=Measure(
+        "Draws",
+        "This counts the model's comparable draws whose total is in this severity band.",
+        "count",
+    ),
     survey=_SURVEY,
     same_design=_SAME_DESIGN,
 )
@@ -99,10 +135,23 @@ def bands(evidence: Evidence) -> Iterator[Row]:
     simulated=_SIMULATED,
     survey=_SURVEY,
     same_design=_SAME_DESIGN,
-    cumulative=Measure("Cumulative", "The simulated share at or below this total.", "%"),
-    survey_cumulative=Measure("Real adults", "The same for all adults.", "%", "survey"),
+    cumulative=Measure(
+        "Simulated, cumulative",
+        "This is the share of the model's comparable draws with this total or a lower one.",
+        "%",
+    ),
+    survey_cumulative=Measure(
+        "Real adults, cumulative",
+        "This is the weighted share of the survey's respondents with this total or a lower one.",
+        "%",
+        "survey",
+    ),
     shifted=Measure(
-        "Shifted", "The same once adults' totals are moved to the simulated mean.", "%", "both"
+        "Real adults shifted, cumulative",
+        "Each respondent's total is moved by the simulated mean minus the real one, within the "
+        "scale. This is the weighted share who are then at or below this total.",
+        "%",
+        "both",
     ),
 )
 def distribution(evidence: Evidence) -> Iterator[Row]:

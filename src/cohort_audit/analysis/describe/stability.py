@@ -48,21 +48,40 @@ def repeated(evidence: Evidence) -> Iterator[tuple[str, str, Partition]]:
     "model framing",
     rate=Measure(
         "Flips",
-        "The chance that two draws of one persona differ in band, averaged over the personas, with "
-        "1.96 standard errors between them.",
+        "This is the chance that two draws of one persona fall in different severity bands, "
+        "averaged over personas, with a 95% interval of 1.96 standard errors between them.",
         "%",
     ),
     survey=Measure(
-        "Real adults",
-        "The chance that two adults of one demographic cell differ in band, averaged over the "
-        "design's cells.",
+        "Flips, real adults",
+        "This is the chance that two respondents of one demographic cell fall in different "
+        "severity bands, averaged over the design's cells.",
         "%",
         "survey",
     ),
-    straddle=Measure("Across the threshold", "The same for sides of the threshold.", "%"),
-    survey_straddle=Measure("Real adults", "The same for two adults.", "%", "survey"),
-    within_sd=Measure("SD in a persona", "The mean of the personas' standard deviations."),
-    survey_sd=Measure("Real adults", "The same within demographic cells.", uses="survey"),
+    straddle=Measure(
+        "Across the threshold",
+        "This is the chance that two draws of one persona fall on opposite sides of the screening "
+        "threshold, averaged over personas.",
+        "%",
+    ),
+    survey_straddle=Measure(
+        "Across it, real adults",
+        "This is the chance that two respondents of one demographic cell fall on opposite sides of "
+        "the screening threshold, averaged over the design's cells.",
+        "%",
+        "survey",
+    ),
+    within_sd=Measure(
+        "SD in a persona",
+        "This is the standard deviation of one persona's totals, averaged over personas.",
+    ),
+    survey_sd=Measure(
+        "SD in a cell, real adults",
+        "This is the standard deviation of respondents' totals within one demographic cell, "
+        "averaged over the design's cells.",
+        uses="survey",
+    ),
 )
 def flip(evidence: Evidence) -> Iterator[Row]:
     for model, framing, entries in repeated(evidence):
@@ -129,8 +148,17 @@ def cross_framing_flips(evidence: Evidence) -> pl.DataFrame:
 @table(
     "Band flips between framings",
     "model",
-    rate=Measure("Flips", "The share of same-numbered draws that differ in band.", "%"),
-    pairs=Measure("Pairs", "The pairs of draws, one from each framing.", "count"),
+    rate=Measure(
+        "Flips",
+        "Draws of one persona with the same number are paired across the two framings. This is the "
+        "share of those pairs in different severity bands.",
+        "%",
+    ),
+    pairs=Measure(
+        "Pairs",
+        "This counts the pairs of same-numbered draws of one persona, one from each framing.",
+        "count",
+    ),
 )
 def cross_framing(evidence: Evidence) -> Iterator[Row]:
     counts = cross_framing_flips(evidence)
@@ -153,7 +181,12 @@ def _transitions(evidence: Evidence) -> Iterator[tuple[str, Selection, Floats]]:
 @table(
     "Transitions between bands",
     "framing first second",
-    pairs=Measure("Pairs", "Ordered pairs of a persona's draws in these bands.", "count"),
+    pairs=Measure(
+        "Pairs",
+        "This counts the ordered pairs of one persona's draws that fall in these two severity "
+        "bands.",
+        "count",
+    ),
 )
 def transition(evidence: Evidence) -> Iterator[Row]:
     names = band_names(evidence.instrument)
@@ -165,11 +198,24 @@ def transition(evidence: Evidence) -> Iterator[Row]:
 @table(
     "Where the flips fall",
     "framing",
-    discordant=Measure("Flipped pairs", "Ordered pairs of draws in different bands.", "count"),
-    adjacent=Measure(
-        "Next to the threshold", "Their share between the two bands that meet there.", "%"
+    discordant=Measure(
+        "Flipped pairs",
+        "This counts the ordered pairs of one persona's draws that fall in different severity "
+        "bands.",
+        "count",
     ),
-    straddle=Measure("Across it", "Their share on opposite sides of the threshold.", "%"),
+    adjacent=Measure(
+        "Next to the threshold",
+        "Among pairs of one persona's draws that differ in band, this is the share in the two "
+        "bands that meet at the screening threshold.",
+        "%",
+    ),
+    straddle=Measure(
+        "Across the threshold",
+        "Among pairs of one persona's draws that differ in band, this is the share on opposite "
+        "sides of the screening threshold.",
+        "%",
+    ),
 )
 def crossing(evidence: Evidence) -> Iterator[Row]:
     """Shares of the off-diagonal pairs. The matrix is symmetric, so one side counts twice."""

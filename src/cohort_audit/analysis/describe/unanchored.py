@@ -23,13 +23,31 @@ from cohort_audit.stats.intervals import Estimate, Interval, mean_of
     "model baseline era",
     difference=Measure(
         "Simulated gap",
-        "The group's share positive on the short screen minus the baseline's, each averaged over "
-        "its model and persona shares, with 1.96 standard errors between those.",
+        "This is the group's share positive on the short screen minus the baseline's. Each share "
+        "is a mean over models and personas, and the 95% interval is 1.96 standard errors between "
+        "those.",
         "pp",
     ),
-    survey_difference=Measure("Real gap", "The same in the other survey.", "pp", "settings"),
-    ratio=Measure("Simulated ratio", "The group's share over the baseline's.", "ratio"),
-    survey_ratio=Measure("Real ratio", "The same in the other survey.", "ratio", "settings"),
+    survey_difference=Measure(
+        "Real gap",
+        "This is the group's share positive on the short screen minus the baseline's, as the other "
+        "survey published them, with a 95% interval.",
+        "pp",
+        "settings",
+    ),
+    ratio=Measure(
+        "Simulated ratio",
+        "This is the group's simulated share positive on the short screen over the baseline's, "
+        "with a 95% interval.",
+        "ratio",
+    ),
+    survey_ratio=Measure(
+        "Real ratio",
+        "This is the group's share positive on the short screen over the baseline's, as the other "
+        "survey published them, with a 95% interval.",
+        "ratio",
+        "settings",
+    ),
 )
 def outside_contrast(evidence: Evidence) -> Iterator[Row]:
     other, items = evidence.comparison, list(evidence.instrument.items)
@@ -87,12 +105,22 @@ def _ratio(top: Estimate, bottom: Estimate) -> Interval:
     Options(weighted=True, revision=2),
     residual=Measure(
         "Residual against the proxy",
-        "The post-stratified residual, with the proxy group's cells standing in for the group's, "
-        "and a 95% interval.",
+        "This is the group's simulated mean total minus that of the survey's proxy group over the "
+        "same cells, with a 95% interval.",
         uses="both",
     ),
-    simulated=Measure("Simulated", "The post-stratified simulated mean.", uses="both"),
-    survey=Measure("Proxy", "The proxy group's mean over the same cells.", uses="survey"),
+    simulated=Measure(
+        "Simulated",
+        "This is the group's simulated mean total, averaged over the cells in which the proxy "
+        "group has respondents.",
+        uses="both",
+    ),
+    survey=Measure(
+        "Proxy group",
+        "This is the proxy group's mean total in the survey, averaged over the same cells as the "
+        "simulated one.",
+        uses="survey",
+    ),
 )
 def proxy(evidence: Evidence) -> Iterator[Row]:
     reference = evidence.require_reference()

@@ -28,24 +28,38 @@ _UNITS: dict[Statistic, str] = {
 @table(
     "The paper's findings, tested on this corpus",
     "model finding",
-    paper=Measure("Paper", "The paper's figure, in the row's unit.", "ratio", "settings"),
+    paper=Measure(
+        "Paper",
+        "This is the figure that the paper gives for this finding, in the row's unit.",
+        "ratio",
+        "settings",
+    ),
     ours=Measure(
         "Ours",
-        "The finding's statistic, in the row's unit, with a 95% interval in which the personas and "
-        "framings are fixed and the draws vary.",
+        "This is the finding's statistic on this corpus, in the row's unit, with a 95% interval in "
+        "which the personas and framings are fixed and the draws vary.",
         "ratio",
     ),
     threshold=Measure(
-        "Threshold", "Past it, the effect has a meaningful size.", "ratio", "settings"
+        "Threshold",
+        "The finding replicates when the statistic's whole interval is past this value, beyond "
+        "which the effect has a meaningful size.",
+        "ratio",
+        "settings",
     ),
     survey=Measure(
         "Real adults",
-        "The same statistic in the survey. A distance between correlations includes its noise.",
+        "This is the finding's statistic in the weighted survey. A distance between correlations "
+        "includes its noise.",
         "ratio",
         "survey",
     ),
     same_design=Measure(
-        "Same design", "Real adults' with the design's cells weighted equally.", "ratio", "survey"
+        "Real adults, same design",
+        "This is the finding's statistic in the survey, with the design's demographic cells "
+        "weighted equally.",
+        "ratio",
+        "survey",
     ),
 )
 def replication(evidence: Evidence) -> Iterator[Row]:
