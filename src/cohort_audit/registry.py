@@ -8,6 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.provenance.table import Table
+from cohort_audit.report.definitions import spelt_out, terms
+from cohort_audit.report.wording import interval_label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,11 +48,12 @@ TABLES = _homes(
     ("paper.replication.table", "replication"),
 )
 
+_CHECK_FIGURES = "report.figures.checks"  # These also take the level of their intervals.
 FIGURES = _homes(
     ("paper.replication.figure", "replication"),
     ("paper.figures", "figure1_residuals figure2_contrasts figure3_gateway_and_flips"),
     ("report.figures.descriptions", "figure4_distribution"),
-    ("report.figures.checks", "level_and_screening gaps coherence structure precision"),
+    (_CHECK_FIGURES, "mix level_and_screening spread gaps coherence structure precision"),
     ("report.figures.descriptions", "covariance additivity temperature blind_spot"),
 )
 
@@ -60,6 +63,7 @@ class Findings(Mapping[str, Table]):
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
+        self._terms = terms(evidence.instrument, evidence.axes)
         self._computed: dict[str, Table] = {}
 
     def __getitem__(self, name: str) -> Table:
@@ -67,7 +71,7 @@ class Findings(Mapping[str, Table]):
             analysis = getattr(import_module(TABLES[name]), name)
             # The matrices are small, and one thread adds in the same order on every run.
             with threadpool_limits(1):
-                self._computed[name] = analysis(self._evidence)
+                self._computed[name] = spelt_out(analysis(self._evidence), self._terms)
         return self._computed[name]
 
     def __contains__(self, name: object) -> bool:
@@ -83,8 +87,8 @@ class Findings(Mapping[str, Table]):
 class Figures(Mapping[str, "Figure"]):
     """The figures that some tables support. Listing them draws them all."""
 
-    def __init__(self, tables: Mapping[str, Table]) -> None:
-        self._tables = tables
+    def __init__(self, tables: Mapping[str, Table], alpha: float) -> None:
+        self._tables, self._interval = tables, interval_label(alpha)
         self._drawn: dict[str, Figure | None] = {}
 
     def __getitem__(self, name: str) -> "Figure":
@@ -92,8 +96,9 @@ class Figures(Mapping[str, "Figure"]):
 
         if name not in self._drawn:
             draw = getattr(import_module(FIGURES[name]), name)
+            level = [self._interval] if FIGURES[name].endswith(_CHECK_FIGURES) else []
             with house_style():
-                self._drawn[name] = draw(self._tables)
+                self._drawn[name] = draw(self._tables, *level)
         if (figure := self._drawn[name]) is None:
             raise KeyError(name)
         return figure

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+from html import unescape
 from pathlib import Path
 from xml.dom import minidom
 
@@ -65,7 +67,7 @@ def test_labels_stay_text_everywhere(tmp_path):
     frame = binomial(
         design(4, models, ["_a|b"], {"race": ["white", "<b>&"], "gender": GRID["gender"]}), 8
     )
-    folder = cohort_audit.audit(frame, *QUICK).save(tmp_path / "out").parent
+    folder = cohort_audit.audit(frame, *QUICK, "formats=[md,tex]").save(tmp_path / "out").parent
     html = (folder / "report.html").read_text()
     assert "<script>alert" not in html
     assert "&lt;script&gt;alert(1)" in html
@@ -117,4 +119,7 @@ def test_any_cohort_gets_verdicts_figures_and_a_page(case):
     assert result.verdicts["reason"].null_count() == 0
     assert result.numbers.filter(pl.col("value").is_null())["reason"].null_count() == 0
     context = Context(result.settings, result.survey, (), (), {})
-    assert "</html>" in page(result.findings, dict.fromkeys(result.figures, b""), None, context)
+    html = page(result.findings, dict.fromkeys(result.figures, b""), None, context)
+    assert html.count("<img") == len(result.figures)
+    assert set(re.findall(r'href="#([^"]+)', html)) <= set(re.findall(r' id="([^"]+)', html))
+    assert result.answer.split(".")[0] in unescape(result._repr_html_())

@@ -1,5 +1,7 @@
 """No file that is made to be shared holds a patient's id."""
 
+import base64
+import gzip
 import re
 
 import polars as pl
@@ -35,9 +37,14 @@ def test_only_the_files_that_are_called_private_hold_an_id(folder):
         if path.suffix != ".parquet"
     }
     # The page's figures are in base64, where any three letters turn up. figures/ has them as text.
-    texts["report.html"] = re.sub(r'base64,[^"]*', "", texts["report.html"])
+    texts["report.html"] = re.sub(r'(base64,|data-csv=")[^"]*', "", texts["report.html"])
+    packed = re.findall(r'data-name="(.*?)" data-csv="(.*?)"', (folder / "report.html").read_text())
+    texts |= {
+        f"#{name}": gzip.decompress(base64.b64decode(csv)).decode().lower() for name, csv in packed
+    }
+    assert re.search(r"persona \d", texts["#failures.csv"])
     assert {name for name, text in texts.items() if "mrn" in text} <= PRIVATE
-    assert re.search(r"<td>persona \d", texts["report.html"])
+    assert re.search(r'<th scope="row">persona \d', texts["report.html"])
     assert all(name in texts["BEFORE-SHARING.txt"] for name in PRIVATE)
 
 

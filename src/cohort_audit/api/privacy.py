@@ -28,6 +28,7 @@ its columns, models, framings and demographic groups, and {RECEIPT} repeats your
 """
 
 _QUOTATION = re.compile(r"""(?<!\w)['"“]""")
+_NAME_COLUMNS = ("Columns: ", "Items: ")  # Notes that quote only the names of columns in use.
 _SQL_CONDITION = re.compile(r" (?:where|by a condition) .*", re.DOTALL)
 _NO_LEVEL = {"", "unknown", "everyone"}  # What a persona's name has in place of a level.
 
@@ -93,6 +94,16 @@ class WithoutIds(Mapping[str, Table]):
 
 
 def shareable_notes(notes: tuple[str, ...]) -> tuple[str, ...]:
-    """The notes that quote nothing, since any value in a file or a condition may be an id."""
+    """The notes that quote no value, since any value in a file or a condition may be an id."""
     unconditional = (_SQL_CONDITION.sub(f" by a condition (see {NOTES}).", n) for n in notes)
-    return tuple(note for note in unconditional if not _QUOTATION.search(note))
+    return tuple(
+        n for n in unconditional if n.startswith(_NAME_COLUMNS) or not _QUOTATION.search(n)
+    )
+
+
+def groups_read(corpus: Corpus) -> list[str]:
+    """In place of the notes on each axis, which quote the source's values."""
+    return [
+        f"{axis.label}: {', '.join(level.label for level in axis.levels.values())}."
+        for axis in corpus.axes.values()
+    ]

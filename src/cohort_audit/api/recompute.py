@@ -91,8 +91,11 @@ class _Recomputation:
             yield from (f"{name}: {line}" for line in self._differences(name, sheet, keys))
         yield from self._misquoted_metrics()
         if self.receipt.is_of_this_release:
-            card = verdict_card(self.fresh.findings).encode()
-            if card not in self._content(REPORT):
+            card, page = (
+                verdict_card(self.fresh.findings, self.fresh.settings),
+                self._content(REPORT),
+            )
+            if not all(part.encode() in page for part in card):
                 yield f"{REPORT}: its verdicts are not the recomputed ones"
 
     def revised_verdicts(self) -> list[str]:

@@ -1,5 +1,6 @@
 """What an audit returns, and how it becomes a folder of files."""
 
+import hashlib
 import io
 import json
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ import polars as pl
 
 from cohort_audit.analysis.checks.remarks import remarks
 from cohort_audit.analysis.evidence import Evidence
-from cohort_audit.api.privacy import NOTICE, WithoutIds, shareable_notes
+from cohort_audit.api.privacy import NOTICE, WithoutIds, groups_read, shareable_notes
 from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.claims import check_claims
@@ -31,11 +32,13 @@ from cohort_audit.provenance.receipt import (
     VERDICTS,
     receipt_for,
 )
+from cohort_audit.provenance.runs import NAMING, run_id
 from cohort_audit.provenance.table import Table
 from cohort_audit.provenance.tidy import csv_bytes
 from cohort_audit.registry import Figures, Findings
-from cohort_audit.report import exports, replication, summary
-from cohort_audit.report.page import Context, page, verdict_card
+from cohort_audit.report import advice, exports, replication, summary
+from cohort_audit.report.answer import brief
+from cohort_audit.report.page import Context, notebook_card, page
 from cohort_audit.settings.record import plain
 from cohort_audit.settings.schema import Settings
 
@@ -103,7 +106,7 @@ class Audit:
 
     @cached_property
     def figures(self) -> Mapping[str, "Figure"]:
-        return Figures(self.findings)
+        return Figures(self.findings, self.settings.method.alpha)
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -113,6 +116,19 @@ class Audit:
     def remarks(self) -> list[str]:
         """Refusals, copies, weights and whatever else belongs beside the verdicts."""
         return remarks(self._evidence)
+
+    @property
+    def answer(self) -> str:
+        """Whether the cohort is usable, how far off it is, and what it may be used for."""
+        opening = brief(self.findings, self.settings.instrument.threshold)
+        said = [opening.headline, opening.distance, *summary.sentences(self.findings)]
+        return " ".join(filter(None, said))
+
+    def next_steps(self, *run: str) -> list[advice.NextStep]:
+        """`run` holds the options that name the saved results, for a command that needs them."""
+        files = [] if self.settings.store or self.settings.release else list(self.corpus.inputs)
+        source = files[0] if len(files) == 1 else None
+        return advice.next_steps(self.findings, self.settings, source, list(run))
 
     def to_pandas(self, table: str = "verdicts") -> "pd.DataFrame":
         """The verdicts, the numbers or any of `tables`, as a pandas frame."""
@@ -132,16 +148,19 @@ class Audit:
         say("Drawing the figures")
         formats = {"svg", *self.settings.formats}.intersection(FORMATS)
         # Drawn afresh, so that changes a caller made to `figures` cannot enter the receipt.
-        images = {n: saved(f, sorted(formats)) for n, f in Figures(self.findings).items()}
+        figures = Figures(self.findings, self.settings.method.alpha)
+        images = {name: saved(figure, sorted(formats)) for name, figure in figures.items()}
         for name, image in images.items():
             files |= {f"figures/{name}.{kind}": content for kind, content in image.items()}
 
         say("Writing the report")
         inputs = {"corpus": self.corpus.inputs, "survey": self.survey_files}
-        notes = shareable_notes(self.corpus.notes)
+        notes = (*shareable_notes(self.corpus.notes), *groups_read(self.corpus))
         files[NOTES] = "".join(f"{note}\n" for note in self.corpus.notes).encode()
         files[SHARING] = NOTICE.encode()
-        context = Context(self.settings, self.survey, notes, self.caveats, inputs)
+        run = run_id({name: hashlib.sha256(files[name]).hexdigest() for name in NAMING})
+        steps = self.next_steps("--run", run)
+        context = Context(self.settings, self.survey, notes, self.caveats, inputs, run, steps)
         drawings = {name: image["svg"] for name, image in images.items()}
         files[REPORT] = page(self.findings, drawings, self.claims, context).encode()
         axes = {name: plain(axis) for name, axis in self.corpus.axes.items()}
@@ -177,10 +196,10 @@ class Audit:
         return files
 
     def __repr__(self) -> str:
-        return " ".join(["<Audit:", *summary.sentences(self.findings)]) + ">"
+        return f"<Audit: {self.answer}>"
 
     def _repr_html_(self) -> str:
-        return verdict_card(self.findings)
+        return notebook_card(self.findings, self.settings, self.caveats, self.next_steps())
 
 
 class _Frames(Mapping[str, pl.DataFrame]):

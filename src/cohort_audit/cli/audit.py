@@ -126,11 +126,13 @@ def _summarise(result: "Audit", report: Path) -> None:
     from cohort_audit.cli.console import plain
     from cohort_audit.report.terminal import summary
 
-    for caveat in result.settings.caveats:
-        tell(caveat)
-    out.print(summary(result.findings, result.claims, result.survey, plain))
-    for remark in result.remarks:
-        tell(remark)
+    out.print(summary(result.findings, result.claims, result.settings, result.survey, plain))
+    for caveat in result.caveats:
+        tell(f"Note: {caveat}")
+    for step in result.next_steps("--results", str(report.parent)):
+        tell(f"\nNext: {step.text}")
+        if step.command:
+            tell(f"  {step.command}")
     tell(f"Report: {report}")
 
 

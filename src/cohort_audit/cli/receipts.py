@@ -11,8 +11,7 @@ from cohort_audit.api import verify as api
 from cohort_audit.cli.console import progress, tell
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import write_whole
-from cohort_audit.provenance.folder import RESULTS
-from cohort_audit.provenance.receipt import NUMBERS
+from cohort_audit.provenance.runs import find_run
 
 if TYPE_CHECKING:
     from cohort_audit.provenance.explain import Explanation
@@ -21,9 +20,17 @@ _MOST_NAMED = 30
 
 
 def explain(
-    number: Annotated[str, typer.Argument(help="An id from numbers.csv.", metavar="ID")],
+    number: Annotated[
+        str,
+        typer.Argument(
+            help="A number's id, a claim's id, or a figure such as 18.2%.", metavar="ID"
+        ),
+    ],
     results: Annotated[
         Path | None, typer.Option(help="A run's folder.", show_default="the latest in results/")
+    ] = None,
+    run: Annotated[
+        str | None, typer.Option(help="A run's id, as its page gives it. No other run will do.")
     ] = None,
     export: Annotated[
         Path | None, typer.Option(help="Write its draws, with prompts and replies, to a new CSV.")
@@ -33,11 +40,14 @@ def explain(
     from cohort_audit.provenance.explain import Lineage
     from cohort_audit.provenance.tidy import csv_bytes
 
-    folder = results or _latest()
-    found = Lineage(folder).explain(number)
-    for line in (*_lines(found), f"Results     {folder}"):
-        tell(line)
+    folder = find_run(results, run)
+    lineage = Lineage(folder)
+    for name in lineage.find(number):
+        for line in _lines(lineage.explain(name)):
+            tell(line)
+    tell(f"Results     {folder}")
     if export:
+        found = lineage.explain(number)
         if found.draws is None:
             raise InputError(f"No draw went into {number}, so there is nothing to export.")
         content = csv_bytes(found.draws.frame())
@@ -62,6 +72,8 @@ def verify(
         found = api.verify(results, inputs or (), recompute, tolerance, say)
     for fault in found.changed[:_MOST_NAMED]:
         tell(fault)
+    if rest := len(found.changed[_MOST_NAMED:]):
+        tell(f"And {rest:,} more.")
     if found.not_at_hand:
         shown, rest = found.not_at_hand[:3], len(found.not_at_hand[3:])
         names = ", ".join(shown) + f" and {rest} more" * bool(rest)
@@ -84,18 +96,18 @@ def verify(
     )
 
 
-def _latest() -> Path:
-    if not (audits := list(RESULTS.glob(f"*/{NUMBERS}"))):
-        raise InputError("There are no results here. Run an audit, or name one with --results.")
-    return max(audits, key=lambda path: path.stat().st_mtime).parent
-
-
 def _lines(found: "Explanation") -> Iterator[str]:
     interval = "" if found.low is None else f"  (interval {found.low:.10g} to {found.high:.10g})"
     value = f"none. {found.reason}" if found.value is None else f"{found.value:.10g}{interval}"
     yield f"{found.id} = {value}"
     yield f"Unit        {found.unit}"
     yield f"Table       {found.table}"
+    if found.row:
+        yield f"Row         {'; '.join(f'{key}: {text}' for key, text in found.row.items())}"
+    for claim in found.claims:
+        stated = f", stated as “{claim['stated']}”" if claim["stated"] else ""
+        outcome = f"published {claim['published']}{stated}; {claim['status'].replace('_', ' ')}"
+        yield f"Claim       {claim['id']}: {outcome}"
     yield f"Definition  {found.definition}"
     yield f"Function    {found.function}"
     if found.draws:

@@ -1,8 +1,10 @@
 """One number, traced to the draws, files, settings and function behind it."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,9 @@ import polars as pl
 
 from cohort_audit.errors import BrokenReceiptError, InputError
 from cohort_audit.provenance.files import sha256
-from cohort_audit.provenance.numbers import SCHEMA, nearest
-from cohort_audit.provenance.receipt import DRAWS, NUMBERS, read_receipt
+from cohort_audit.provenance.lookup import ClaimRow, look_up
+from cohort_audit.provenance.numbers import SCHEMA
+from cohort_audit.provenance.receipt import CLAIMS, DRAWS, NUMBERS, read_receipt
 from cohort_audit.provenance.table import FILTER, ID
 from cohort_audit.provenance.tidy import csv_bytes
 
@@ -47,6 +50,8 @@ class Explanation:
     corpus_files: dict[str, str]
     survey_files: dict[str, str]
     settings: dict[str, Any]
+    row: dict[str, str]  # Whom it is about: its keys in the table, with their labels.
+    claims: list[ClaimRow]  # The published claims that are held against it.
 
 
 class Lineage:
@@ -54,24 +59,37 @@ class Lineage:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._receipt = folder, read_receipt(folder)
-        self._filters: dict[str, dict[str, str | None]] = {}
+        self._rows: dict[str, dict[str, dict[str, Any]]] = {}
         self._draws: dict[str, Draws] = {}
 
     @cached_property
     def numbers(self) -> pl.DataFrame:
         return pl.read_csv(self._checked(NUMBERS).read_bytes(), schema=SCHEMA)
 
-    def explain(self, number: str) -> Explanation:
-        ids = self.numbers["id"]
-        if (position := ids.index_of(number)) is None:
-            near = "".join(f"\n  {name}" for name in nearest(number, ids.to_list()))
-            hint = f"Did you mean one of these?{near}" if near else f"{NUMBERS} lists them all."
-            raise InputError(f"{self._folder} has no number '{number}'. {hint}")
+    @cached_property
+    def _claims(self) -> list[ClaimRow]:
+        if CLAIMS not in self._receipt.outputs:
+            return []
+        return pl.read_csv(self._checked(CLAIMS).read_bytes(), infer_schema=False).to_dicts()
+
+    def find(self, wanted: str) -> list[str]:
+        """The ids of the numbers that an id, a claim's id or a printed figure stands for."""
+        try:
+            return look_up(wanted, self.numbers, self._claims)
+        except InputError as error:
+            raise InputError(f"In {self._folder}: {error}") from None
+
+    def explain(self, wanted: str) -> Explanation:
+        number, *others = self.find(wanted)
+        if others:
+            ids = ", ".join([number, *others])
+            raise InputError(f"{wanted} stands for several numbers. Explain one of: {ids}.")
+        position = self.numbers["id"].index_of(number) or 0
         row, _, measure = number.rpartition(".")
         name = row.split(".")[0]
         table, settings = self._receipt.tables[name], self._receipt.settings
         uses = table["measures"][measure]["uses"]
-        condition = self._filter(name, row) if uses in ("draws", "both") else None
+        condition = self._row(name, row)[FILTER] if uses in ("draws", "both") else None
         return Explanation(
             **self.numbers.row(position, named=True),
             table=table["title"],
@@ -86,14 +104,16 @@ class Lineage:
                 "seed": settings["seed"],
                 "method": settings["method"],
             },
+            row=_subject(self._row(name, row), table["measures"]),
+            claims=[c for c in self._claims if number in (c["number"] or "").split()],
         )
 
-    def _filter(self, table: str, row: str) -> str | None:
-        if table not in self._filters:
+    def _row(self, table: str, row: str) -> dict[str, Any]:
+        if table not in self._rows:
             content = self._checked(f"tables/{table}.csv").read_bytes()
-            rows = pl.read_csv(content, infer_schema=False)
-            self._filters[table] = dict(rows.select(ID, FILTER).rows())
-        return self._filters[table][row]
+            rows = pl.read_csv(content, infer_schema=False).to_dicts()
+            self._rows[table] = {own[ID]: own for own in rows}
+        return self._rows[table][row]
 
     def _selected(self, condition: str) -> Draws:
         if condition not in self._draws:
@@ -114,6 +134,12 @@ class Lineage:
         return path
 
 
+def _subject(row: dict[str, Any], measures: Collection[str]) -> dict[str, str]:
+    """A table's keys are the columns before its first measure."""
+    keys = takewhile(lambda column: column not in measures, row)
+    return {name: row[name] for name in (*keys, "label", "basis") if row.get(name)}
+
+
 def explain(number: str, results: str | Path) -> Explanation:
-    """Trace the number with this id in a folder of results."""
+    """Trace a number in these results, by its id, a claim's id or a figure such as "18.2%"."""
     return Lineage(Path(results)).explain(number)

@@ -34,6 +34,11 @@ def figure_text(value: float | None, unit: str) -> str:
     return f"{value:z,.{_DECIMALS[unit]}f}"
 
 
+def shortened(numbers: str | None) -> str:
+    """A claim's values, with their decimals cut to six significant digits."""
+    return re.sub(r"\d+\.\d+", lambda found: f"{float(found[0]):.6g}", numbers or "")
+
+
 def cell_text(row: dict[str, Any], measure: str, unit: str) -> str:
     value, low, high = (figure_text(end, unit) for end in ends(row, measure))
     return f"{value} ({low} to {high})" if value and low else value

@@ -7,12 +7,13 @@ from typing import Any
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.prose import listed
 from cohort_audit.provenance.table import ID, Table
+from cohort_audit.settings.schema import Settings
 
 _MOST_NAMED = 4
 _OPENINGS = {
-    "yes": "It may be used for",
-    "no": "It should not be used for",
-    "not yet": "These rows do not settle its use for",
+    "yes": "it may be used for",
+    "no": "it should not be used for",
+    "not yet": "these rows do not settle its use for",
 }
 _WOULD = {"pass": "pass", "fail": "fail", "unresolved": "be unresolved"}
 _AS_IS = f"{ALL}_as_is"
@@ -43,40 +44,53 @@ def matrix(verdicts: Table) -> dict[tuple[str, str], dict[str, str]]:
 
 
 def sentences(tables: Mapping[str, Table]) -> list[str]:
-    """Whom the cohort stands for, what it may be used for, what it may not, and what is open."""
+    """What the cohort may be used for, what it may not, and what is open."""
     overall, uses = tables["verdicts"].rows(framing=ALL), tables["uses"]
     models = len({row["model"] for row in overall})
     said = []
-    if populations := _by_models([r for r in overall if r["population"]], "population", models):
-        said.append(f"It is judged against {'; and against '.join(populations)}.")
+    if len({row["population"] for row in overall}) > 1:
+        for whose, whom in _by_models(
+            [r for r in overall if r["population"]], "population", models
+        ):
+            said.append(f"{whose}it is judged against {listed(whom)}.")
     if not uses.rows(fit="yes"):
-        said.append("No use is shown to be safe.")
+        said.append("no use is shown to be safe.")
     for fit, opening in _OPENINGS.items():
-        if purposes := _by_models(uses.rows(fit=fit), "purpose", models):
-            said.append(f"{opening} {'; or for '.join(purposes)}.")
-    for verdict, would in _WOULD.items():
-        if changed := [row for row in overall if row["later_verdict"] == verdict]:
-            checks = "; and ".join(_by_models(changed, "check", models, "and"))
-            said.append(f"Against {changed[0]['later_survey']}, {checks} would {would}.")
-    return said
+        for whose, purposes in _by_models(uses.rows(fit=fit), "purpose", models):
+            said.append(f"{whose}{opening} {listed(purposes, 'or')}.")
+    if changed := [row for row in overall if row["later_verdict"]]:
+        said.append(f"against {changed[0]['later_survey']}, {_later(changed, models)}.")
+    return [sentence[0].upper() + sentence[1:] for sentence in said]
 
 
-def _by_models(rows: list[dict[str, Any]], column: str, among: int, joint: str = "or") -> list[str]:
-    """A column's values, listed together where they hold for the same models."""
+def _by_models(rows: list[dict[str, Any]], column: str, among: int) -> list[tuple[str, list[str]]]:
+    """A column's values, together where they hold for the same models, which come first."""
     models: dict[str, dict[str, None]] = {}
     for row in rows:
         models.setdefault(row[column], {})[row["model"]] = None
-    values: dict[str, list[str]] = {}
+    values: dict[tuple[str, ...], list[str]] = {}
     for value, own in models.items():
-        values.setdefault(_which(list(own), among), []).append(value)
-    return [listed(values[which], joint) + which for which in sorted(values)]
+        values.setdefault(tuple(own), []).append(value)
+    return [(_with(own, among), values[own]) for own in sorted(values, key=len, reverse=True)]
 
 
-def _which(models: list[str], among: int) -> str:
+def _with(models: tuple[str, ...], among: int) -> str:
     if len(models) == among:
         return ""
-    named = ", ".join(models) if len(models) <= _MOST_NAMED else "some models"
-    return f" (with {named})"
+    return (
+        f"with {listed(models) if len(models) <= _MOST_NAMED else f'{len(models)} of the models'}, "
+    )
+
+
+def _later(changed: list[dict[str, Any]], models: int) -> str:
+    """How the verdicts would change. With several models, the checks' sections say whose."""
+    clauses = []
+    for verdict, would in _WOULD.items():
+        rows = [row for row in changed if row["later_verdict"] == verdict]
+        if checks := list(dict.fromkeys(row["check"] for row in rows)):
+            whose = " for some models" if len(rows) < models * len(checks) else ""
+            clauses.append(f"{listed(checks)} would {would}{whose}")
+    return ", and ".join(clauses)
 
 
 def headlines(tables: Mapping[str, Table]) -> dict[str, float]:
@@ -107,5 +121,13 @@ def _overall(table: Table) -> list[dict[str, Any]]:
     return [row for row in rows if row.get("framing") == ALL] or rows
 
 
-def residual_of(model: str, tables: Mapping[str, Table]) -> float | None:
-    return next((r["residual"] for r in _overall(tables["level"]) if r["model"] == model), None)
+def headline_row(table: Table, model: str) -> dict[str, Any]:
+    """A model's row about everyone, which is empty if it has none."""
+    return next((row for row in _overall(table) if row["model"] == model), {})
+
+
+def lead(settings: Settings, tables: Mapping[str, Table]) -> str:
+    """What a report opens with. A study that tests a paper opens with that test."""
+    if settings.release and settings.claims:
+        return "claims"
+    return "replication" if settings.store and not tables["replication"].unsupported else "answer"

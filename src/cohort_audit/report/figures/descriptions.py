@@ -17,7 +17,6 @@ from cohort_audit.report.figures.dots import (
     named,
 )
 from cohort_audit.report.figures.style import (
-    GREY,
     INK,
     Series,
     add_legend,
@@ -58,7 +57,9 @@ def additivity(tables: Tables) -> Figure | None:
     plot.draw(largest, "excess", POOLED)
     plot.draw(largest, "survey", replace(REAL, label="Real adults, where surveyed"), mfc="white")
     plot.rule(0)
-    plot.panel.set_title("The pairs of traits that depart most from additivity")
+    plot.panel.set_title(
+        f"The {len(largest)} of {len(rows)} pairs of traits that are least additive"
+    )
     plot.panel.set_xlabel("Mean total minus the additive prediction (points)")
     add_legend(figure, plot.panel)
     return figure
@@ -117,8 +118,9 @@ def figure4_distribution(tables: Tables) -> Figure | None:
             totals,
             column("survey_cumulative"),
             where="mid",
-            color=GREY,
-            lw=2.2,
+            color=INK,
+            lw=2,
+            zorder=3,
             label="Real adults, cumulative",
         )
         shifted = "Real adults, shifted to the simulated mean"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.numbers import ends
@@ -60,13 +61,18 @@ class DotPlot:
         self.panel.plot(value, y, ls="", clip_on=False, zorder=3, **look)
 
     def draw_models(
-        self, tables: Tables, rows: Rows, measure: str, span: tuple[float, float] = (-0.3, 0.3)
+        self,
+        tables: Tables,
+        rows: Rows,
+        measure: str,
+        span: tuple[float, float] = (-0.3, 0.3),
+        **look: Any,
     ) -> None:
         """One series for each model, spread over `span` within the row."""
         series = model_series(tables)
         offsets = np.linspace(*span, len(series)) if len(series) > 1 else [np.mean(span)]
-        for (model, look), offset in zip(series.items(), offsets, strict=True):
-            self.draw([row for row in rows if row["model"] == model], measure, look, float(offset))
+        for (model, own), offset in zip(series.items(), offsets, strict=True):
+            self.draw([r for r in rows if r["model"] == model], measure, own, float(offset), **look)
 
     def note(self, subject: str, text: str) -> None:
         if subject in self._position:
@@ -77,9 +83,15 @@ class DotPlot:
     def rule(self, at: float, label: str | None = None) -> None:
         self.panel.axvline(at, color=INK, lw=0.7, ls="--" if label else "-", label=label)
 
-    def tolerance(self, row: dict[str, Any]) -> None:
-        band = (row["least"] or 0, row["most"])
-        self.panel.axvspan(*band, color="#dcecdc", lw=0, zorder=0, label="Tolerance")
+    def tolerances(self, rows: Rows) -> None:
+        """Shade each row's own. Where models' tolerances differ, it is what they all allow."""
+        for subject, at in self._position.items():
+            if own := [row for row in rows if row[self._key] == subject]:
+                least, most = max(r["least"] or 0 for r in own), min(r["most"] for r in own)
+                band = Rectangle((least, at - 0.5), most - least, 1, label="Tolerance")
+                band.set(color="#dcecdc", lw=0, zorder=0)
+                self.panel.add_patch(band)
+        self.panel.autoscale_view(scaley=False)
 
 
 def model_series(tables: Tables) -> dict[str, Series]:

@@ -11,6 +11,8 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from cohort_audit.report import wording
+
 WIDTH = 7.0  # Inches: a journal's full text width.
 INK, GREY, PALE = "#1a1a1a", "#737373", "#e6e6e6"
 # Okabe and Ito's colour-blind-safe set. Markers and dashes repeat the colours' message.
@@ -76,11 +78,7 @@ def series_for(models: Sequence[str], each: str = "model") -> dict[str, Series]:
 
 
 def short_names(models: Sequence[str]) -> dict[str, str]:
-    """Drop the publisher from each name, unless two would then be the same."""
-    short = [model.rpartition("/")[2] or model for model in models]
-    return dict(
-        zip(models, map(clipped, short if len(set(short)) == len(short) else models), strict=True)
-    )
+    return {model: clipped(name) for model, name in wording.short_names(models).items()}
 
 
 def clipped(label: str) -> str:

@@ -1,0 +1,74 @@
+"""A table as the page lays it out, with what decides first and nothing said twice."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cohort_audit.corpus.corpus import ALL, UNNAMED
+from cohort_audit.provenance.table import Table
+from cohort_audit.report.exports import headings, text_of
+
+_DECISIONS = ("verdict", "fit", "status", "outcome")
+_LONGEST_IN_A_COLUMN = 40  # Characters. Longer text goes on a line under its row.
+_CRITERIA = {"sd": "SD", "floor": "lowest total", "severe": "severe share"}
+_UNITS = {"points": ", points", "%": ", %", "pp": ", percentage points"}
+_HEADINGS = {
+    "status": "Against the tolerance",
+    "fit": "May be used",
+    "basis": "Compared",
+    "held_equal": "Axes held equal",
+    "region": "The gap is",
+    "subject": "Deciding comparison",
+    "settled": "Shown right for",
+    "later_verdict": "Against later cycles",
+    "line": "Line of the file",
+    "reason": "Note",
+}
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """Each part maps its columns to their headings."""
+
+    keys: dict[str, str]  # They share the first column.
+    columns: dict[str, str]
+    notes: dict[str, str]
+    constant: dict[str, str]  # Heading -> the text that every row has.
+
+
+def arrange(table: Table) -> Arrangement:
+    rows, shown = table.rows(), headings(table)
+    texts = {c: {wording(table, row, c) for row in rows} for c in shown if c not in table.measures}
+    keys, columns, notes, constant = {}, {}, {}, {}
+    for column in sorted(shown, key=lambda column: column not in _DECISIONS):
+        heading = _HEADINGS.get(column, shown[column])
+        if measure := table.measures.get(column):
+            columns[column] = measure.label + _UNITS.get(measure.unit, "")
+        elif column in ("measure", "basis") or texts[column] <= {"", UNNAMED}:
+            continue  # The row's subject says it already, or there is nothing to say.
+        elif len(texts[column]) == 1 and column not in (*_DECISIONS, *table.keys[-1:]):
+            constant[heading] = texts[column].pop()
+        elif column in table.keys:
+            keys[column] = heading
+        elif max(map(len, texts[column])) > _LONGEST_IN_A_COLUMN:
+            notes[column] = heading
+        else:
+            columns[column] = heading
+    return Arrangement(keys, columns, notes, constant)
+
+
+def wording(table: Table, row: dict[str, Any], column: str) -> str:
+    """A key or other text in words. A check's subject is spelt out, with its basis."""
+    if row.get("what") and column == table.keys[-1]:
+        criterion = row.get("measure") or (None if row.get("label") else row[column])
+        criterion = criterion and _CRITERIA.get(criterion, criterion.replace("_", " "))
+        return ", ".join(filter(None, [row.get("label"), criterion, row.get("basis")]))
+    if row[column] == ALL and column in ("model", "framing"):
+        return f"all {column}s"
+    text = text_of(table, row, column)
+    return text.replace("_", " ") if column in _DECISIONS else text
+
+
+def subject_of(table: Table, row: dict[str, Any]) -> str:
+    """Whom a row is about, such as "model: a; group: Low income"."""
+    named = (key for key in table.keys if row[key] != UNNAMED)
+    return "; ".join(f"{key}: {wording(table, row, key)}" for key in named)
