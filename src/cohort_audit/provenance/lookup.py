@@ -27,7 +27,7 @@ class Printed:
 
     def rounds_from(self, value: pl.Expr) -> pl.Expr:
         distance = (value if self.signed else value.abs()) - self.value
-        return distance.abs() <= 0.5 * 10**-self.decimals * (1 + 1e-9)
+        return distance.abs().le(0.5 * 10**-self.decimals * (1 + 1e-9))
 
 
 def look_up(wanted: str, numbers: pl.DataFrame, claims: list[ClaimRow]) -> list[str]:
