@@ -21,7 +21,7 @@ defaults:
 name: audit
 title: Audit of a synthetic cohort
 seed: 20260101
-formats: [svg, png, md, tex] # Add pdf for PDF figures.
+formats: [svg]  # Add png or pdf for figures, and md or tex for tables.
 
 # Generation (docs/experiments.md)
 draws: 30

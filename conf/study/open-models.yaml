@@ -5,6 +5,7 @@ defaults:
 
 name: open-models
 store: open-models
+formats: [svg, png, md, tex]
 title: The paper's findings, tested on three open models
 caveats:
   - >-

@@ -5,4 +5,5 @@ defaults:
   - override /claims: paper
 
 name: paper
+formats: [svg, png, md, tex]
 title: The analyses of “Plausible Patients, Impossible Populations”

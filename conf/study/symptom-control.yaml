@@ -5,5 +5,6 @@ defaults:
 
 name: symptom-control
 store: symptom-control
+formats: [svg, png, md, tex]
 title: Can a model tell a well person from a severely depressed one?
 draws: 100

@@ -1,14 +1,18 @@
 import json
 import os
+import pickle
 from functools import partial
 
+import numpy as np
 import polars as pl
 import pytest
 from generation.chat_server import TINY, Reply, completion, error
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
+from invented import nhanes
 
 from cohort_audit.api.sweep import sweep
+from cohort_audit.api.sweep_plan import plan_sweep
 from cohort_audit.api.verify import verify
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.names import slug
@@ -48,8 +52,9 @@ def test_a_bad_sweep_is_refused_before_any_call(override, message, server, invok
 def test_a_sweep_compares_its_runs_and_buys_each_draw_once(server, invoke, tmp_path):
     server.script.extend([Reply(completion(json.dumps({"phq8": [2] * 8})))] * 4)
     out = tmp_path / "my results, 'é'"
-    result = invoke("sweep", "draws=2,4", "--out", str(out))
-    assert result.exit_code == 0
+    result = invoke("sweep", "draws=2,4", "--out", str(out), "--require", "level")
+    assert result.exit_code == 1
+    assert "[draws=4] Required, not passed: level for mock (all)" in result.output
     assert len(server.calls) == 8
 
     table = pl.read_csv(out / "comparison.csv")
@@ -62,8 +67,52 @@ def test_a_sweep_compares_its_runs_and_buys_each_draw_once(server, invoke, tmp_p
     assert metrics[f"level.{everyone}.residual"] == table["residual"][1]
     assert not verify(out).changed
     assert "draws=4" in (out / "comparison.svg").read_text()
+    assert table["rank"].to_list() == [2, 1]
+    assert table["distance"][0] == pytest.approx(nhanes().distribution[0] @ abs(np.arange(25) - 16))
+    assert "is draws=4, at a distance of" in " ".join(result.output.split())
+    assert "[draws=2] fail: level" in result.output
+    assert f'href="{table["folder"][1]}/report.html"' in (out / "comparison.html").read_text()
+    assert not [path for path in out.rglob("*") if path.suffix in (".png", ".md", ".tex")]
     assert all((out / folder / "report.html").exists() for folder in table["folder"])
     assert (HydraConfig.initialized(), GlobalHydra.instance().is_initialized()) == (False, False)
+    (out / table["folder"][0] / "receipt.json").write_text("{}")
+    assert "receipt.json has changed" in verify(out).changed[0]
+
+
+def test_a_dry_run_counts_a_shared_draw_once_and_gives_each_paying_run_its_share(
+    server, run, invoke
+):
+    server.answer = lambda _: Reply(completion(usage={"cost": 0.25}))
+    run(draws=1)
+    printed = invoke("sweep", "draws=1,3,5", "max_cost=3", "--dry-run").output
+    _, whole, third, fifth = printed.split("[draws=")
+    assert "max_cost" not in whole
+    assert "Its share of max_cost is $1.50.\n" in third
+    assert "Its share of max_cost is $1.50. That is less than it may need" in fifth
+    assert "In all: 8 calls, cost about $2.00." in printed
+    assert "at most about $3.00" in printed
+    assert len(server.calls) == 2
+
+
+def test_commas_part_models(invoke):
+    names = "a/b:free, glm-4.7,it's"
+    swept = invoke("sweep", "--model", names, "--dry-run").output
+    assert (swept.count("[model="), "[model=a/b:free]" in swept) == (3, True)
+    together = invoke("generate", "--model", names, "--dry-run").output
+    assert all(f"\n{name}: 60 draws" in together for name in ("a/b:free", "glm-4.7", "it's"))
+
+
+def test_a_bad_requirement_is_refused_before_any_call(server, invoke):
+    with pytest.raises(InputError, match="not a list of checks"):
+        invoke("sweep", "draws=1,2", "--require", "levle")
+    assert not server.calls
+
+
+def test_a_job_can_be_sent_to_another_process(server, store):
+    plan = plan_sweep([*TINY, "model=a,b", f"base_url='{server.url}'"], None, store)
+    assert plan.bill().calls == 120
+    sent = pickle.loads(pickle.dumps(plan.store))
+    assert [need.missing for need in sent.experiment(plan.runs[1].settings).needs()] == [60]
 
 
 def test_a_users_comparison_is_not_overwritten_and_no_call_is_paid_for(server, invoke, tmp_path):

@@ -1,5 +1,6 @@
 """Collecting the draws that a store lacks."""
 
+import json
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,10 +28,10 @@ def generate(
     say: Say = quiet,
     warn: Say = warnings.warn,
 ) -> Generation:
-    """Ask a study's models, or one model, for the draws that the store lacks.
+    """Ask a study's models, or those named, for the draws that the store lacks.
 
-    `model` is a config's name or a provider's model id. The result's `missing` counts the draws
-    that still have no answer; calling again tries those alone.
+    `model` is a config's name or a provider's model id, or several with commas between. The
+    result's `missing` counts the draws that still have no answer; calling again tries those alone.
     """
     if study and "=" in study:  # The first override, where no study is named.
         overrides = (study, *overrides)
@@ -41,9 +42,15 @@ def generate(
     return experiment.collect(say)
 
 
-def naming(study: str | None, model: str | None, base_url: str | None) -> list[str]:
-    """The overrides that these arguments stand for."""
-    return [*override("study", study), *override("model", model), *override("base_url", base_url)]
+def naming(
+    study: str | None, model: str | None, base_url: str | None, swept: bool = False
+) -> list[str]:
+    """The overrides that these arguments stand for. Several models make one run, unless `swept`."""
+    models = []
+    if model is not None:
+        names = ",".join(json.dumps(name.strip(), ensure_ascii=False) for name in model.split(","))
+        models = [f"model={names}" if swept else f"model=[{names}]"]
+    return [*override("study", study), *models, *override("base_url", base_url)]
 
 
 def prepare(

@@ -1,56 +1,64 @@
-"""Generating and auditing many runs on one store, and comparing them."""
+"""Generating and auditing many runs on one store, and ranking them."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from cohort_audit.api.audit import run_audit
-from cohort_audit.api.generate import experiment_on, store_of
+from cohort_audit.analysis.checks import BY_NAME
+from cohort_audit.analysis.evidence import evidence_for
 from cohort_audit.api.results import Audit
-from cohort_audit.corpus.corpus import ALL, MAIN
-from cohort_audit.corpus.generations import read_store
+from cohort_audit.api.shared_store import SharedStore
+from cohort_audit.api.sweep_plan import SweepPlan, plan_sweep
+from cohort_audit.api.sweep_table import Entry, entries_of, ranked
 from cohort_audit.errors import InputError
-from cohort_audit.provenance.files import Say, quiet
+from cohort_audit.provenance.files import Say, quiet, sha256
 from cohort_audit.provenance.folder import require_writable, write_results
 from cohort_audit.provenance.numbers import row_ids
 from cohort_audit.provenance.receipt import RECEIPT, receipt_for
-from cohort_audit.provenance.tidy import csv_bytes, rounded
-from cohort_audit.report.figures.style import saved
+from cohort_audit.provenance.tidy import csv_bytes
+from cohort_audit.report.figures.style import FORMATS, saved
 from cohort_audit.report.figures.sweep import sweep_figure
-from cohort_audit.report.summary import HEADLINES, headlines_of
+from cohort_audit.report.sweep import SweepView, sweep_page
 from cohort_audit.settings.compose import Config
-from cohort_audit.settings.multirun import Run, expand, launch, launcher_of
-from cohort_audit.settings.record import shareable
+from cohort_audit.settings.multirun import Run, launch, launcher_of
+from cohort_audit.settings.record import plain
 
-_TABLE = "comparison.csv"
-_FIGURES = {"png": "comparison.png", "svg": "comparison.svg"}
+TABLE, PAGE = "comparison.csv", "comparison.html"
 
 
 @dataclass(frozen=True)
 class RunResult:
     """What a job hands back. Its audit is on the disk."""
 
-    rows: list[dict[str, Any]]
     added: int = 0
     spent: float = 0
     shortfall: str | None = None
     turned_down: bool = False  # Its draws could not be collected without the user's help.
+    entries: list[Entry] = field(default_factory=list)
+    verdicts: list[dict[str, str]] = field(default_factory=list)
+    caveats: tuple[str, ...] = ()
+    inputs: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """A row for each run and model, and where the table, the figure and the audits are."""
+    """A row for each run and model, and where the page, the table and the audits are."""
 
     comparison: pl.DataFrame
+    verdicts: pl.DataFrame  # Of every run, model, framing and check.
     folder: Path
     added: int
     spent: float
     shortfalls: dict[str, str]  # Run -> why it lacks draws or has no audit.
+    alpha: float
+
+    @property
+    def view(self) -> SweepView:
+        return SweepView(self.comparison, tuple(BY_NAME), self.alpha)
 
 
 def sweep(
@@ -65,95 +73,112 @@ def sweep(
 
     Each run collects what the store lacks and is audited. `max_cost` caps the sweep as a whole.
     """
-    runs, shared = prepare(overrides, config, store)
-    require_writable(folder := Path(out), [_TABLE, *_FIGURES.values()])
-    cautions, paying = [], 0
-    for run in runs:
-        experiment = experiment_on(run.settings, shared)
-        cautions += experiment.check()
-        paying += any(need.where and need.missing for need in experiment.needs())
-    for caution in dict.fromkeys(cautions):
+    plan, folder = plan_sweep(overrides, config, store), Path(out)
+    require_writable(folder, [TABLE, PAGE, *_figure_files(plan).values()])
+    for caution in dict.fromkeys(c for each in plan.experiments for c in each.check()):
         warn(caution)
-
-    launcher = launcher_of(overrides)
-    say(f"Waiting for {len(runs)} runs on the {launcher} launcher")
-    # Only jobs in this process can reach the caller's display.
-    heard = say if launcher == "basic" else quiet
-    names = row_ids("run", [[run.label] for run in runs])
-    jobs = [
-        partial(_job, run, shared.resolve(), folder.resolve() / name, max(1, paying), heard)
-        for run, name in zip(runs, names, strict=True)
-    ]
-    results = launch(jobs, overrides, folder / ".hydra")
-
-    shortfalls = {
-        run.label: result.shortfall
-        for run, result in zip(runs, results, strict=True)
-        if result.shortfall
-    }
+    results = _launch(plan, overrides, folder, say)
     if all(result.turned_down for result in results):
         raise InputError(results[0].shortfall)
-    rows = [row for result in results for row in result.rows]
-    floats = dict.fromkeys(HEADLINES, pl.Float64)
-    comparison = rounded(pl.DataFrame(rows, schema_overrides=floats, infer_schema_length=None))
-    if rows:
-        _save(comparison, folder)
-    if rows and "temperature" in runs[0].swept:  # Only the runs together show whether it mattered.
-        for caveat in read_store(shared, runs[0].settings).caveats:
+
+    alpha = min(run.settings.method.alpha for run in plan.runs)
+    entries = [entry for result in results for entry in result.entries]
+    done = Sweep(
+        comparison=ranked(entries, alpha) if entries else pl.DataFrame(),
+        verdicts=pl.DataFrame(
+            [row for r in results for row in r.verdicts], infer_schema_length=None
+        ),
+        folder=folder,
+        added=sum(result.added for result in results),
+        spent=sum(result.spent for result in results),
+        shortfalls={
+            run.label: result.shortfall
+            for run, result in zip(plan.runs, results, strict=True)
+            if result.shortfall
+        },
+        alpha=alpha,
+    )
+    if entries:
+        together = _temperature_caveats(plan)
+        for caveat in together:
             warn(caveat)
-    added, spent = sum(r.added for r in results), sum(r.spent for r in results)
-    return Sweep(comparison, folder, added, spent, shortfalls)
+        _save(done, plan, results, together)
+    return done
 
 
-def prepare(
-    overrides: Sequence[str], config: Config | None, store: str | Path | None
-) -> tuple[list[Run], Path]:
-    """The runs, and the store that they share."""
-    runs = expand(overrides, config)
-    return runs, store_of(runs[0].settings, store)
+def _launch(plan: SweepPlan, overrides: Sequence[str], folder: Path, say: Say) -> list[RunResult]:
+    launcher = launcher_of(overrides)
+    say(f"Waiting for {len(plan.runs)} runs on the {launcher} launcher")
+    # Only jobs in this process can reach the caller's display.
+    heard = say if launcher == "basic" else quiet
+    names = row_ids("run", [[run.label] for run in plan.runs])
+    jobs = [
+        partial(_job, run, share, plan.store, folder.resolve() / name, heard)
+        for run, share, name in zip(plan.runs, plan.shares, names, strict=True)
+    ]
+    return launch(jobs, overrides, folder / ".hydra")
 
 
-def _save(comparison: pl.DataFrame, folder: Path) -> None:
-    images = saved(sweep_figure(comparison), list(_FIGURES))
-    files = {_TABLE: csv_bytes(comparison)} | {_FIGURES[kind]: images[kind] for kind in _FIGURES}
-    # Each run's own receipt has its inputs and settings.
-    write_results(folder, files | {RECEIPT: receipt_for({}, files, {}, {}, []).dumps()})
-
-
-def _job(run: Run, store: Path, folder: Path, sharers: int, say: Say) -> RunResult:
+def _job(run: Run, share: float | None, store: SharedStore, folder: Path, say: Say) -> RunResult:
     def step(text: str) -> None:
         say(f"[{run.label}] {text}")
 
-    settings = run.settings
-    # Jobs on other machines cannot see each other's spend, so each has an equal part of the cap.
-    capped = replace(settings, max_cost=settings.max_cost and settings.max_cost / sharers)
     try:
-        generation = experiment_on(capped, store).collect(step)
+        generation = store.experiment(replace(run.settings, max_cost=share)).collect(step)
     except InputError as error:
-        return RunResult([], shortfall=str(error), turned_down=True)
+        return RunResult(shortfall=str(error), turned_down=True)
     advice = generation.stopped or "Rerun to try them again."
     shortfall = f"Draws missing: {generation.missing:,}. {advice}" if generation.missing else None
-    result = RunResult([], generation.added, generation.spent, shortfall)
+    result = RunResult(generation.added, generation.spent, shortfall)
     try:
-        corpus = read_store(store, settings, planned=True)
-        audit = run_audit(corpus.found_in(shareable(store) + "/"), settings, step)
-        audit.save(folder, step)
+        evidence = evidence_for(store.corpus(run.settings), run.settings, step)
+        evidence.require_usable_draws()
+        (audit := Audit(run.settings, evidence)).save(folder, step)
     except InputError as error:
         return replace(result, shortfall=f"{shortfall or ''} Not audited: {error}".lstrip())
-    return replace(result, rows=list(_rows(run, audit, folder.name)))
+    return replace(
+        result,
+        entries=list(entries_of(run, audit, evidence, folder.name)),
+        verdicts=[{"run": run.label} | verdict for verdict in audit.verdicts.to_dicts()],
+        caveats=audit.caveats,
+        inputs={
+            "corpus": audit.corpus.inputs,
+            "survey": audit.survey_files,
+            # As `verify` finds it: from the folder that holds the sweep's.
+            "runs": {f"{folder.parent.name}/{folder.name}/{RECEIPT}": sha256(folder / RECEIPT)},
+        },
+    )
 
 
-def _rows(run: Run, audit: Audit, folder: str) -> Iterator[dict[str, Any]]:
-    main = audit.corpus.draws.filter(arm=MAIN)
-    for (model,), own in main.group_by("model", maintain_order=True):
-        verdicts = audit.findings["verdicts"].rows(model=model, framing=ALL)
-        yield {
-            "run": run.label,
-            "model": model,
-            **{f"with_{key}": value for key, value in run.swept.items()},
-            "draws": len(own),
-            "valid": own["problem"].null_count(),
-            **headlines_of(model, audit.findings),
-            **{verdict["check"]: verdict["verdict"] for verdict in verdicts},
-            "folder": folder,
-        }
+def _temperature_caveats(plan: SweepPlan) -> tuple[str, ...]:
+    """Only the runs together show whether the temperature mattered."""
+    if "temperature" not in plan.runs[0].swept:
+        return ()
+    return plan.store.corpus(plan.runs[0].settings, planned=False).caveats
+
+
+def _figure_files(plan: SweepPlan) -> dict[str, str]:
+    asked = {"svg"}.union(*(run.settings.formats for run in plan.runs))
+    return {kind: f"comparison.{kind}" for kind in FORMATS if kind in asked}
+
+
+def _save(
+    done: Sweep, plan: SweepPlan, results: Sequence[RunResult], together: Sequence[str]
+) -> None:
+    inputs = {
+        kind: {name: sha for r in results for name, sha in r.inputs.get(kind, {}).items()}
+        for kind in ("corpus", "survey", "runs")
+    }
+    caveats = [
+        *(f"[{label}] {shortfall}" for label, shortfall in done.shortfalls.items()),
+        *dict.fromkeys([*together, *(caveat for result in results for caveat in result.caveats)]),
+    ]
+    names = _figure_files(plan)
+    images = saved(sweep_figure(done.view), list(names))
+    files = {names[kind]: image for kind, image in images.items()}
+    files[TABLE] = csv_bytes(done.comparison)
+    files[PAGE] = sweep_page(done.view, images["svg"], files[TABLE], caveats, inputs).encode()
+    # The first run's settings, and what each run changes in them.
+    settings = plain(plan.runs[0].settings) | {"sweep": [run.swept for run in plan.runs]}
+    receipt = receipt_for(inputs, files, settings, {}, [])
+    write_results(done.folder, files | {RECEIPT: receipt.dumps()})

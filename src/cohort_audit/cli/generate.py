@@ -12,7 +12,7 @@ from cohort_audit.cli.console import ConfigFile, complain, progress, split_study
 from cohort_audit.errors import InputError
 
 if TYPE_CHECKING:
-    from cohort_audit.generation.experiment import Experiment
+    from cohort_audit.generation.experiment import Experiment, Need
     from cohort_audit.generation.summary import Generation, ModelCoverage
 
 _PERSONAS_SHOWN = 5
@@ -25,7 +25,8 @@ StudyAndOverrides = Annotated[
     ),
 ]
 ModelName = Annotated[
-    str | None, typer.Option("--model", help="A model config's name, or a provider's model id.")
+    str | None,
+    typer.Option("--model", help="A model config's name or a provider's id; several as a,b,c."),
 ]
 BaseUrl = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible endpoint: http://127.0.0.1:8000/v1.")
@@ -90,20 +91,32 @@ def show_needs(experiment: "Experiment") -> None:
 
     needs = experiment.needs()
     for need in needs:
-        cost = "cost unknown" if need.cost is None else f"about {dollars(need.cost)}"
-        work = f"calls to {need.where}; {cost} ({need.basis})" if need.where else need.basis
-        tell(f"{need.model}: {need.planned:,} draws planned, {need.missing:,} {work}.")
+        tell(need_line(need))
     if any(need.where and need.missing for need in needs):
         cap = experiment.settings.max_cost
         known = sum(need.cost or 0 for need in needs)
         total = f"about {dollars(known)}" if all(n.cost is not None for n in needs) else "unknown"
         limit = "There is no cap." if cap is None else f"The run stops at max_cost, {dollars(cap)}."
         tell(f"In all: {sum(n.missing for n in needs if n.where):,} calls, cost {total}. {limit}")
-    try:
-        cautions = experiment.check()
-    except InputError as error:
-        cautions = [f"Before a real run: {error}"]
-    for caution in cautions:
+    show_cautions(experiment)
+
+
+def need_line(need: "Need") -> str:
+    from cohort_audit.generation.meter import dollars
+
+    cost = "cost unknown" if need.cost is None else f"about {dollars(need.cost)}"
+    work = f"calls to {need.where}; {cost} ({need.basis})" if need.where else need.basis
+    return f"{need.model}: {need.planned:,} draws planned, {need.missing:,} {work}."
+
+
+def show_cautions(*experiments: "Experiment") -> None:
+    cautions = []
+    for experiment in experiments:
+        try:
+            cautions += experiment.check()
+        except InputError as error:
+            cautions.append(f"Before a real run: {error}")
+    for caution in dict.fromkeys(cautions):
         tell(caution)
 
 

@@ -1,7 +1,7 @@
 """Blocks of settings: frozen dataclasses that check their fields and reject unknown keys."""
 
 from collections.abc import Iterator
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
@@ -66,7 +66,10 @@ def plain(block: Any) -> Any:
             return {key: plain(value) for key, value in block.items()}
         case tuple() | list():
             return [plain(value) for value in block]
-    return plain(vars(block)) if is_dataclass(block) else block
+    if not is_dataclass(block):
+        return block
+    # A field that must not be printed, such as a survey's rows, must not be recorded either.
+    return {each.name: plain(getattr(block, each.name)) for each in fields(block) if each.repr}
 
 
 def shareable(path: Path) -> str:

@@ -1,10 +1,14 @@
 """How to read a survey: its files, design variables, items and groups."""
 
+from dataclasses import field
 from pathlib import Path
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from cohort_audit.settings.record import record
+
+FRAME_NAME = "survey data frame"  # Stands for the file's name in messages and receipts.
 
 
 @record
@@ -54,7 +58,7 @@ class LaterCycles:
 
 @record
 class Survey:
-    """Either one `file`, or `cycles` from a `catalogue`. Conditions are polars SQL."""
+    """Either one `file` or data frame, or `cycles` from a `catalogue`. Conditions are polars SQL."""
 
     name: str = Field(default="survey", pattern=r"^\w[\w.-]*$")
     label: str = "the survey"
@@ -64,6 +68,7 @@ class Survey:
     later: LaterCycles | None = None
 
     file: Path | None = None
+    frame: Any = field(default=None, repr=False, compare=False)  # Given as `file`.
     cycles: tuple[str, ...] = ()
     catalogue: dict[str, Cycle] = Field(default_factory=dict)
     join_on: str | None = None
@@ -79,6 +84,13 @@ class Survey:
     groups: dict[str, dict[str, str]] = Field(default_factory=dict)  # Axis -> level -> condition.
     crosses: tuple[tuple[str, ...], ...] = ()  # By default, one cross of every axis.
     checks: dict[str, PublishedCheck] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_frame(cls, given: Any) -> Any:
+        if isinstance(given, dict) and hasattr(given.get("file"), "columns"):
+            return given | {"file": FRAME_NAME, "frame": given["file"]}
+        return given
 
     def __post_init__(self) -> None:
         if (self.file is None) == (not self.cycles):

@@ -1,17 +1,23 @@
 """A survey's files as one table, and SQL conditions over it."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import Say, fetch, quiet, sha256
 from cohort_audit.settings.survey import Survey
 from cohort_audit.stats.arrays import Floats, Mask
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 CYCLE = "cycle"
 
@@ -62,10 +68,7 @@ def read_microdata(
 ) -> Microdata:
     """Read the survey's file, or the variables that it and `conditions` use from these cycles."""
     if survey.file is not None:
-        from cohort_audit.tabular import read_table
-
-        frame = pl.DataFrame([_as_numbers(column) for column in read_table(survey.file)])
-        return Microdata(frame, {survey.file.name: sha256(survey.file)})
+        return _own_microdata(survey.file, survey.frame)
 
     wanted = variables([*_expressions(survey), *conditions])
     frames, sources = [], {}
@@ -95,6 +98,19 @@ def variables(expressions: Iterable[str]) -> set[str]:
         except pl.exceptions.PolarsError as error:
             raise InputError(f"'{text}' is not valid SQL: {_first_line(error)}") from error
     return names
+
+
+def _own_microdata(file: Path, frame: "pl.DataFrame | pd.DataFrame | None") -> Microdata:
+    from cohort_audit.tabular import LINE, from_frame, read_table
+    from cohort_audit.tabular.values import cleaned
+
+    if frame is None:
+        table, digest = read_table(file), sha256(file)
+    else:
+        table = from_frame(frame, "The survey's frame").collect(pl.exclude(LINE))
+        table = table.with_columns(map(cleaned, table.select(cs.string() | cs.categorical())))
+        digest = hashlib.sha256(table.write_csv().encode()).hexdigest()
+    return Microdata(pl.DataFrame([_as_numbers(column) for column in table]), {file.name: digest})
 
 
 def _as_numbers(column: pl.Series) -> pl.Series:

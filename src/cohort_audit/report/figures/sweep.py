@@ -1,42 +1,47 @@
-"""The runs of a sweep side by side, each with real adults beside it."""
+"""The runs of a sweep in rank order. Every point has its interval, so noise looks like noise."""
 
-import polars as pl
+from textwrap import wrap
+
+import numpy as np
 from matplotlib.figure import Figure
 
-from cohort_audit.report.figures.dots import REAL, DotPlot, height_for
-from cohort_audit.report.figures.style import add_legend, house_style, new_figure, series_for
+from cohort_audit.report.figures.dots import DotPlot, height_for
+from cohort_audit.report.figures.style import GREY, Series, add_legend, house_style, new_figure
+from cohort_audit.report.sweep import SweepView
 
 _PANELS = {
-    "residual": "Mean minus\nreal adults'",
-    "sd": "SD of\ntotals",
-    "elevated": "Screen\npositive, %",
-    "gateway": "Break the\ngateway, %",
-    "flip": "Change band\non redraw, %",
+    "distance": "Distance from\nreal people",
+    "behind": "Further than\nthe first",
+    "residual": "Mean minus\nreal people's",
 }
+_LEADING = Series("Nearest, or not told apart from it", "#0072b2", "o")
+_OTHER = Series("Other runs", GREY, "s")
+_LINE_WIDTH = 32  # Characters of a run's name.
+_LINE_HEIGHT = 0.135  # Inches.
 
 
-def sweep_figure(comparison: pl.DataFrame) -> Figure:
+def sweep_figure(view: SweepView) -> Figure:
     """A row for each run and a panel for each measure."""
-    rows = comparison.to_dicts()
-    runs = list(dict.fromkeys(row["run"] for row in rows))
-    series = series_for(list(dict.fromkeys(row["model"] for row in rows)))
+    rows = view.rows
+    lines = [wrap("".join(filter(str.isprintable, row["name"])), _LINE_WIDTH) for row in rows]
+    leading = [row for row in rows if row["rank"] == 1 or "1" in (row["tied_with"] or "").split()]
     with house_style():
-        figure = new_figure(height_for(runs, 0.3, margin=1.3))
+        each = _LINE_HEIGHT * (max(map(len, lines)) + 1)
+        figure = new_figure(height_for(rows, each, margin=1.3))
         panels = figure.subplots(1, len(_PANELS), sharey=True)
         for panel, (measure, title) in zip(panels, _PANELS.items(), strict=True):
-            plot = DotPlot(panel, rows, "run")
-            panel.set_title(title)
-            panel.margins(x=0.12)
-            if measure == "residual":
-                plot.rule(0)
-            else:
-                plot.draw(rows, f"{measure}_survey", REAL, markerfacecolor="white")
-            for run in runs:
-                own = [row for row in rows if row["run"] == run]
-                for place, row in enumerate(own):
-                    offset = 0.6 * (place - (len(own) - 1) / 2) / len(own)
-                    plot.draw([row], measure, series[row["model"]], offset)
-                if all(row[measure] is None for row in own):
-                    plot.note(run, "not estimated")
+            plot = DotPlot(panel, rows, "name")
+            panel.set(title=title, xlabel="Points")
+            panel.margins(x=0.08)
+            plot.rule(0)
+            plot.draw(leading, measure, _LEADING)
+            plot.draw([row for row in rows if row not in leading], measure, _OTHER)
+            for row in rows:
+                if row[measure] is None and not (measure == "behind" and row["rank"]):
+                    plot.note(row["name"], "not estimated")
+        for panel in panels[1:]:
+            panel.set_ylabel("")
+        shown = len(panels[0].get_yticks())
+        panels[0].set_yticks(np.arange(shown), ["\n".join(own) for own in lines[:shown]])
         add_legend(figure, *panels)
     return figure
