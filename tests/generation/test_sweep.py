@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+import re
 from functools import partial
 
 import numpy as np
@@ -11,9 +12,11 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from invented import nhanes
 
+from cohort_audit.api.audit import audit
 from cohort_audit.api.sweep import sweep
 from cohort_audit.api.sweep_plan import plan_sweep
 from cohort_audit.api.verify import verify
+from cohort_audit.bundled import CONF
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.names import slug
 from cohort_audit.settings.multirun import expand, launch
@@ -69,7 +72,7 @@ def test_a_sweep_compares_its_runs_and_buys_each_draw_once(server, invoke, tmp_p
     assert "draws=4" in (out / "comparison.svg").read_text()
     assert table["rank"].to_list() == [2, 1]
     assert table["distance"][0] == pytest.approx(nhanes().distribution[0] @ abs(np.arange(25) - 16))
-    assert "is draws=4, at a distance of" in " ".join(result.output.split())
+    assert "is “draws=4”, at a distance of" in " ".join(result.output.split())
     assert "[draws=2] fail: level" in result.output
     assert f'href="{table["folder"][1]}/report.html"' in (out / "comparison.html").read_text()
     assert not [path for path in out.rglob("*") if path.suffix in (".png", ".md", ".tex")]
@@ -100,6 +103,20 @@ def test_commas_part_models(invoke):
     assert (swept.count("[model="), "[model=a/b:free]" in swept) == (3, True)
     together = invoke("generate", "--model", names, "--dry-run").output
     assert all(f"\n{name}: 60 draws" in together for name in ("a/b:free", "glm-4.7", "it's"))
+
+
+def test_the_guides_own_axis_is_asked_and_audited(server, cli, tmp_path):
+    guide = (CONF.parent / "docs/experiments.md").read_text().partition("An axis of your own")[2]
+    config, commands = re.findall(r"```\w+\n(.*?)```", guide, re.DOTALL)[:2]
+    (tmp_path / "housing.yaml").write_text(config)
+    generating, (_, store, _, own) = (line.split()[1:] for line in commands.splitlines())
+    assert cli(*generating, "--base-url", server.url, "draws=3")[0] == 0
+    prompts = " ".join(call.body["messages"][1]["content"] for call in server.calls)
+    assert ("Housing: Homeless" in prompts, "I own my home." in prompts) == (True, True)
+    result = audit(store, config=own)
+    assert result.corpus.axes["housing"].levels["owner"].label == "Owns their home"
+    assert set(result.tables["gaps"]["axis"]) == {"gender"}
+    assert set(result.tables["level"]["held_equal"]) == {"gender"}
 
 
 def test_a_bad_requirement_is_refused_before_any_call(server, invoke):

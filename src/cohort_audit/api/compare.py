@@ -16,7 +16,7 @@ from cohort_audit.analysis.runs.tables import changed_verdicts, shifts_table
 from cohort_audit.api.reopen import intact, recorded_corpus, with_survey_at_hand
 from cohort_audit.api.results import Audit
 from cohort_audit.errors import InputError
-from cohort_audit.provenance.receipt import DRAWS, VERDICTS, read_receipt
+from cohort_audit.provenance.receipt import DRAWS, VERDICTS, read_receipt, receipt_for
 from cohort_audit.settings.record import plain
 from cohort_audit.settings.restore import restore_settings
 
@@ -29,7 +29,7 @@ _CHANGE = dict.fromkeys(("name", "old", "new"), pl.String)
 class Changes:
     """What differs between two audits. docs/comparing.md defines each column."""
 
-    inputs: pl.DataFrame  # Each file whose SHA-256 differs.
+    inputs: pl.DataFrame  # Each file whose SHA-256 differs, and each library's version.
     settings: pl.DataFrame
     verdicts: pl.DataFrame  # Those that differ.
     numbers: pl.DataFrame  # Every number that was compared.
@@ -94,6 +94,7 @@ def compare(old: str | Path | Audit, new: str | Path | Audit) -> Changes:
 def _opened(source: str | Path | Audit) -> _Audited:
     if isinstance(source, Audit):
         inputs = {"corpus": source.corpus.inputs, "survey": source.survey_files}
+        inputs["version"] = receipt_for({}, {}, {}, {}, []).versions
         evidence = evidence_for(source.corpus, source.settings)
         return _Audited(evidence, plain(source.settings), inputs, source.verdicts)
     receipt = read_receipt(folder := Path(source))
@@ -112,7 +113,8 @@ def _opened(source: str | Path | Audit) -> _Audited:
         found = found.clear() if lost else verdicts(evidence).frame
         outcome = "not compared" if lost else "judged afresh"
         notes.append(f"The verdicts of {folder} came from another method, and are {outcome}.")
-    return _Audited(evidence, plain(recorded), receipt.inputs, found, tuple(notes))
+    inputs = receipt.inputs | {"version": receipt.versions}
+    return _Audited(evidence, plain(recorded), inputs, found, tuple(notes))
 
 
 def _scoring(side: _Audited) -> list[object]:

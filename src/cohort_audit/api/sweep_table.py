@@ -33,9 +33,7 @@ class Entry:
 
 
 def entries_of(run: Run, audit: Audit, evidence: Evidence, folder: str) -> Iterator[Entry]:
-    benchmark, found = evidence.benchmark, distances(evidence)
-    population = benchmark and f"{benchmark.people} ({benchmark.survey})"
-    main = audit.corpus.draws.filter(arm=MAIN)
+    found, main = distances(evidence), audit.corpus.draws.filter(arm=MAIN)
     for (model,), own in main.group_by("model", maintain_order=True):
         verdicts = audit.findings["verdicts"].rows(model=model, framing=ALL)
         row = {
@@ -44,7 +42,7 @@ def entries_of(run: Run, audit: Audit, evidence: Evidence, folder: str) -> Itera
             **{f"with_{key}": value for key, value in run.swept.items()},
             **dict.fromkeys(_RANKING),
             "instrument": evidence.instrument.label,
-            "population": population,
+            "population": verdicts[0]["population"],
             "draws": len(own),
             "valid": own["problem"].null_count(),
             **headlines_of(model, audit.findings),

@@ -1,6 +1,7 @@
 """`compare`: what changed between two folders of results."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
     from cohort_audit.api.compare import Changes
 
-_MOST_LISTED = 20
+_MOST_LISTED = 6  # Under one heading, such as `axis`.
 _WIDEST = 60
 _HASH_DIGITS = 12
 
@@ -102,7 +103,8 @@ def _show_differing(title: str, rows: "pl.DataFrame", width: int) -> None:
         return text if len(text) <= width else f"{text[:width]}..."
 
     tell(f"{title} that differ:" + " none." * rows.is_empty())
-    for name, old, new in rows.head(_MOST_LISTED).rows():
-        tell(f"  {name}: {brief(old)} -> {brief(new)}")
-    if (more := rows.height - _MOST_LISTED) > 0:
-        tell(f"  ... and {more:,} more, which cohort_audit.compare() lists in Python.")
+    for heading, under in groupby(rows.rows(), lambda row: row[0].partition(".")[0]):
+        for name, old, new in (own := list(under))[:_MOST_LISTED]:
+            tell(f"  {name}: {brief(old)} -> {brief(new)}")
+        if (more := len(own) - _MOST_LISTED) > 0:
+            tell(f"  ... and {more:,} more under {heading}. compare() in Python lists them all.")

@@ -60,14 +60,17 @@ class SweepView:
     def _answer(self, ranking: list[dict[str, Any]]) -> list[str]:
         first = ranking[0]
         said = [
-            f"Nearest to {first['population']} on the {first['instrument']} is {first['name']}, at "
+            f"Nearest to {first['population']} on the {first['instrument']} is “{first['name']}”, at "
             f"a distance of {cell_text(first, 'distance', 'points')} points."
         ]
         if tied := [ranking[rank - 1]["name"] for rank in _tied(first)]:
             said.append(f"It cannot be told apart from {_some(tied)}.")
         elif len(ranking) > 1:
             said.append("Every other run is further, by more than chance.")
-        for verdict, opening in (("fail", "It still fails"), ("unresolved", "It does not settle")):
+        for verdict, opening in (
+            ("fail", "The nearest still fails"),
+            ("unresolved", "It does not settle"),
+        ):
             if checks := [check for check in self.checks if first[check] == verdict]:
                 said.append(f"{opening} {listed(checks)}.")
         if first["valid"] < first["draws"]:
@@ -114,5 +117,6 @@ def _ranges(ranks: Sequence[int]) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
+    names = [f"“{name}”" for name in names]
     rest = len(names) - _MOST_NAMED
     return listed([*names[:_MOST_NAMED], f"{rest} others"] if rest > 1 else names)

@@ -58,7 +58,7 @@ class LaterCycles:
 
 @record
 class Survey:
-    """Either one `file` or data frame, or `cycles` from a `catalogue`. Conditions are polars SQL."""
+    """A `file` or data frame, or else `cycles` from a `catalogue`. Conditions are polars SQL."""
 
     name: str = Field(default="survey", pattern=r"^\w[\w.-]*$")
     label: str = "the survey"

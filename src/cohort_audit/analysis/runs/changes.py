@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from scipy.special import ndtri
 
 from cohort_audit.analysis.cohort.cohort import Cohort
+from cohort_audit.analysis.evidence import Evidence, Group
 from cohort_audit.analysis.runs.statistics import Quantity, Side, uncut
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.stats.intervals import Estimate
@@ -68,8 +69,9 @@ def shifts_between(model: str, old: Side, new: Side) -> Iterator[Shift]:
     A residual is the cohort's mean less the survey's. Where both runs subtract the same survey
     figure, it cancels from their difference, and so does its error.
     """
-    then, now = (_by_key([*side.headlines(), *side.details()]) for side in (old, new))
-    pairs = [(quantity, then[key][1], s) for key, (quantity, s) in now.items() if key in then]
+    groups = _groups(old.cohort.evidence, new.cohort.evidence)
+    then, now = ([*side.headlines(), *side.details(groups)] for side in (old, new))
+    pairs = [(quantity, a, b) for (_, a), (quantity, b) in zip(then, now, strict=True)]
     if old.residual and new.residual:
         (before, real), (after, real_now) = old.residual, new.residual
         if math.isclose(real, real_now):
@@ -90,11 +92,14 @@ def corrections(shifts: Sequence[Shift]) -> list[float]:
     return [counts[shift.is_headline] / _ALPHA_SHARES[shift.is_headline] for shift in shifts]
 
 
-def _by_key(
-    found: list[tuple[Quantity, Statistic | None]],
-) -> dict[tuple[str, str], tuple[Quantity, Statistic | None]]:
-    """A label may be reworded between runs."""
-    return {(each.measure, each.group): (each, statistic) for each, statistic in found}
+def _groups(*runs: Evidence) -> dict[Group, str]:
+    """The levels that either run has, on the axes that both have, with their labels."""
+    return {
+        group: str(run.describe(group)["label"])
+        for run in runs
+        for group in run.groups
+        if all(group.axis in each.axes for each in runs)
+    }
 
 
 def _testable(

@@ -1,6 +1,6 @@
 """A cohort's headline numbers with the cohort's own errors, which no survey enters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,12 +11,12 @@ from cohort_audit.analysis.cohort.rows import Rows
 from cohort_audit.analysis.cohort.standardisation import matching
 from cohort_audit.analysis.cohort.units import BlockMeans, block_means
 from cohort_audit.analysis.describe.stability import discordant
-from cohort_audit.analysis.evidence import UnsupportedError
+from cohort_audit.analysis.evidence import Group, UnsupportedError
 from cohort_audit.analysis.selection import by_band
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Unit
 from cohort_audit.settings.instrument import breaks_gateway
-from cohort_audit.stats.arrays import Floats, Mask, ratio
+from cohort_audit.stats.arrays import Floats, Ints, Mask, ratio
 from cohort_audit.stats.two_sample import Statistic
 
 Cell = frozenset[tuple[str, str]]  # Its axes and levels, which mean the same in any run.
@@ -71,20 +71,21 @@ class Side:
         yield Quantity("flip", ALL, "Change band on a redraw", "%"), self._flip()
         yield Quantity("refused", ALL, "First replies unusable", "%"), self._refused()
 
-    def details(self) -> Iterator[tuple[Quantity, Statistic | None]]:
-        """What can drift while the headlines stand still."""
+    def details(self, groups: Mapping[Group, str]) -> Iterator[tuple[Quantity, Statistic | None]]:
+        """What can drift while the headlines stand still. `groups` may hold some that it lacks."""
         cohort, instrument = self.cohort, self.cohort.evidence.instrument
-        for group in cohort.evidence.groups:
-            inside, key = cohort.blocks_in(group), f"{group.axis}={group.level}"
-            if inside.all():
-                continue
-            label = cohort.evidence.describe(group)["label"]
-            mean = self._of_totals(self._totals, self._weight * inside)
+        for group, label in groups.items():
+            inside = np.array([(group.axis, group.level) in cell for cell in cohort.block_cells])
+            key, mean = f"{group.axis}={group.level}", None
+            if not inside.all():
+                mean = self._of_totals(self._totals, self._weight * inside)
             yield Quantity("mean", key, f"Mean total, {label}", "points"), mean
-            if self.design is None:
-                yield Quantity("share", key, f"Share of rows, {label}", "%"), self._share(inside)
-        for at, item in enumerate(instrument.items if cohort.evidence.has_items else ()):
-            mean = self._of_patterns(cohort.codebook.patterns[:, at] + instrument.codes[0])
+            share = self._share(inside) if self.design is None else None
+            yield Quantity("share", key, f"Share of rows, {label}", "%"), share
+        for at, item in enumerate(instrument.items):
+            mean = None
+            if cohort.evidence.has_items:
+                mean = self._of_patterns(cohort.codebook.patterns[:, at] + instrument.codes[0])
             yield Quantity("item", instrument.columns[at], f"Mean item, {item}", "points"), mean
 
     @cached_property
@@ -137,7 +138,7 @@ class Side:
         means = block_means(self.cohort.totals, outcome[:, None])
         return weighted_mean(means, weight, self.design is not None)
 
-    def _of_patterns(self, outcome: Floats) -> Statistic | None:
+    def _of_patterns(self, outcome: Floats | Ints | Mask) -> Statistic | None:
         means = block_means(self.cohort.patterns, outcome[:, None] * 1.0)
         return weighted_mean(means, self._weight, self.design is not None)
 
