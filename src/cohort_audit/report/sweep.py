@@ -60,8 +60,8 @@ class SweepView:
     def _answer(self, ranking: list[dict[str, Any]]) -> list[str]:
         first = ranking[0]
         said = [
-            f"Nearest to {first['population']} on the {first['instrument']} is “{first['name']}”, at "
-            f"a distance of {cell_text(first, 'distance', 'points')} points."
+            f"Nearest to {first['population']} on the {first['instrument']} is “{first['name']}”, "
+            f"at a distance of {cell_text(first, 'distance', 'points')} points."
         ]
         if tied := [ranking[rank - 1]["name"] for rank in _tied(first)]:
             said.append(f"It cannot be told apart from {_some(tied)}.")
