@@ -93,3 +93,9 @@ def test_any_override_changes_its_own_key_alone_or_is_an_input_error(prefix, key
         after = compose([f"{prefix}{key}={value}"])
         changed = {name for name in vars(before) if getattr(before, name) != getattr(after, name)}
         assert changed <= {key.split(".")[0]}
+
+
+def test_only_the_studies_that_are_reproduced_ask_for_every_format():
+    assert compose().formats == ("svg",)
+    for study in ("open-models", "symptom-control", "paper"):
+        assert compose([f"study={study}"]).formats == ("svg", "png", "md", "tex")

@@ -56,8 +56,10 @@ def pair_runs(old: Evidence, new: Evidence) -> Pairing:
 
 
 def _add_model(pairing: Pairing, old: dict[str, Cohort], new: dict[str, Cohort]) -> None:
-    model, shifts = new[ALL].model, []
-    if ALL in (framings := [f for f in old if _has_rows(old[f]) and _has_rows(new.get(f))]):
+    model = new[ALL].model
+    framings = [name for name in old if _has_rows(old[name]) and _has_rows(new.get(name))]
+    shifts: list[Shift] = []
+    if ALL in framings:
         sides = sides_of(old[ALL], new[ALL])
         shifts += shifts_between(model, *sides)
         pairing.notes.extend(f"{model}: {note}" for note in _remarks(*sides))
