@@ -13,7 +13,7 @@ from cohort_audit.analysis.evidence import evidence_for
 from cohort_audit.api.results import Audit
 from cohort_audit.api.shared_store import SharedStore
 from cohort_audit.api.sweep_plan import SweepPlan, plan_sweep
-from cohort_audit.api.sweep_table import Entry, entries_of, ranked
+from cohort_audit.api.sweep_table import Contender, contenders_in, ranked
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import Say, quiet, sha256
 from cohort_audit.provenance.folder import require_writable, write_results
@@ -38,7 +38,7 @@ class RunResult:
     spent: float = 0
     shortfall: str | None = None
     turned_down: bool = False  # Its draws could not be collected without the user's help.
-    entries: list[Entry] = field(default_factory=list)
+    contenders: list[Contender] = field(default_factory=list)
     verdicts: list[dict[str, str]] = field(default_factory=list)
     caveats: tuple[str, ...] = ()
     inputs: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -82,9 +82,9 @@ def sweep(
         raise InputError(results[0].shortfall)
 
     alpha = min(run.settings.method.alpha for run in plan.runs)
-    entries = [entry for result in results for entry in result.entries]
+    contenders = [contender for result in results for contender in result.contenders]
     done = Sweep(
-        comparison=ranked(entries, alpha) if entries else pl.DataFrame(),
+        comparison=ranked(contenders, alpha) if contenders else pl.DataFrame(),
         verdicts=pl.DataFrame(
             [row for r in results for row in r.verdicts], infer_schema_length=None
         ),
@@ -98,7 +98,7 @@ def sweep(
         },
         alpha=alpha,
     )
-    if entries:
+    if contenders:
         together = _temperature_caveats(plan)
         for caveat in together:
             warn(caveat)
@@ -138,7 +138,7 @@ def _job(run: Run, share: float | None, store: SharedStore, folder: Path, say: S
         return replace(result, shortfall=f"{shortfall or ''} Not audited: {error}".lstrip())
     return replace(
         result,
-        entries=list(entries_of(run, audit, evidence, folder.name)),
+        contenders=list(contenders_in(run, audit, evidence, folder.name)),
         verdicts=[{"run": run.label} | verdict for verdict in audit.verdicts.to_dicts()],
         caveats=audit.caveats,
         inputs={

@@ -25,14 +25,14 @@ _RANKING = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class Contender:
     """One model in one run."""
 
     row: dict[str, Any]
     distance: Wasserstein | str  # Or why it has none.
 
 
-def entries_of(run: Run, audit: Audit, evidence: Evidence, folder: str) -> Iterator[Entry]:
+def contenders_in(run: Run, audit: Audit, evidence: Evidence, folder: str) -> Iterator[Contender]:
     found, main = distances(evidence), audit.corpus.draws.filter(arm=MAIN)
     for (model,), own in main.group_by("model", maintain_order=True):
         verdicts = audit.findings["verdicts"].rows(model=model, framing=ALL)
@@ -49,19 +49,19 @@ def entries_of(run: Run, audit: Audit, evidence: Evidence, folder: str) -> Itera
             **{verdict["check"]: verdict["verdict"] for verdict in verdicts},
             "folder": folder,
         }
-        yield Entry(row, found[model])
+        yield Contender(row, found[model])
 
 
-def ranked(entries: Sequence[Entry], alpha: float) -> pl.DataFrame:
+def ranked(contenders: Sequence[Contender], alpha: float) -> pl.DataFrame:
     """In the order of the runs. Each instrument and population has a ranking of its own."""
-    rows = [dict(entry.row) for entry in entries]
+    rows = [dict(contender.row) for contender in contenders]
     rivals: dict[tuple[str, str], list[tuple[dict[str, Any], Wasserstein]]] = {}
-    for row, entry in zip(rows, entries, strict=True):
-        if isinstance(entry.distance, str):
-            row["unranked"] = entry.distance
+    for row, contender in zip(rows, contenders, strict=True):
+        if isinstance(contender.distance, str):
+            row["unranked"] = contender.distance
         else:
             key = row["instrument"], row["population"]
-            rivals.setdefault(key, []).append((row, entry.distance))
+            rivals.setdefault(key, []).append((row, contender.distance))
     for group in rivals.values():
         own, found = zip(*group, strict=True)
         for row, standing in zip(own, standings(found, alpha), strict=True):
