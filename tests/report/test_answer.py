@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -112,6 +113,19 @@ def test_a_right_mean_does_not_hide_a_group_that_is_wrong():
     said = cohort_audit.audit(frame, *QUICK).answer
     assert ("too high" in said, "too low" in said) == (False, False)
     assert re.search("The mean is wrong for “(Men|Women)”", said)
+
+
+def test_the_next_command_runs_and_suits_the_fault(cli, tmp_path):
+    (step,) = too_ill().next_steps()
+    assert cli(*shlex.split(step.command)[1:])[0] == 0
+    assert (tmp_path / "personas.csv").is_file()
+
+    # Real people's answers in the wrong proportions need only weights.
+    like_people(sample(1500)).write_csv(tmp_path / "my cohort.csv")
+    result = cohort_audit.audit("my cohort.csv", *QUICK)
+    assert result.verdicts.filter(verdict="fail")["check"].to_list() == ["mix"]
+    commands = [step.command for step in result.next_steps() if step.command]
+    assert commands == ["cohort-audit reweight 'my cohort.csv' --out reweighted"]
 
 
 def test_several_models_are_counted_and_a_limited_yes_is_marked():

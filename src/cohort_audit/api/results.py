@@ -14,7 +14,7 @@ import polars as pl
 from cohort_audit.analysis.checks.remarks import remarks
 from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.api.privacy import NOTICE, WithoutIds, groups_read, shareable_notes
-from cohort_audit.corpus.corpus import Corpus
+from cohort_audit.corpus.corpus import FILE_LINE, Corpus
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.claims import check_claims
 from cohort_audit.provenance.files import Say, quiet
@@ -124,11 +124,19 @@ class Audit:
         said = [opening.headline, opening.distance, *summary.sentences(self.findings)]
         return " ".join(filter(None, said))
 
-    def next_steps(self, *run: str) -> list[advice.NextStep]:
-        """`run` holds the options that name the saved results, for a command that needs them."""
-        files = [] if self.settings.store or self.settings.release else list(self.corpus.inputs)
-        source = files[0] if len(files) == 1 else None
-        return advice.next_steps(self.findings, self.settings, source, list(run))
+    def next_steps(self, *source: str) -> list[advice.NextStep]:
+        """`source` names the cohort as a command would. By default, the receipt's name serves."""
+        is_study = self.settings.store or self.settings.release
+        words = () if is_study or self._evidence.is_weighted else source or self._source()
+        return advice.next_steps(self.findings, self.settings, words)
+
+    def _source(self) -> tuple[str, ...]:
+        name = next(iter(self.corpus.inputs), "")
+        if FILE_LINE not in self.corpus.draws.columns:
+            name = name.rpartition("/")[0]  # A store is the folder of its files.
+        elif not name:
+            name = "cohort.csv"  # A frame must be saved first.
+        return (f"./{name}" if name.startswith("-") else name,) if name else ()
 
     def to_pandas(self, table: str = "verdicts") -> "pd.DataFrame":
         """The verdicts, the numbers or any of `tables`, as a pandas frame."""
@@ -159,7 +167,7 @@ class Audit:
         files[NOTES] = "".join(f"{note}\n" for note in self.corpus.notes).encode()
         files[SHARING] = NOTICE.encode()
         run = run_id({name: hashlib.sha256(files[name]).hexdigest() for name in NAMING})
-        steps = self.next_steps("--run", run)
+        steps = self.next_steps()
         context = Context(self.settings, self.survey, notes, self.caveats, inputs, run, steps)
         drawings = {name: image["svg"] for name, image in images.items()}
         files[REPORT] = page(self.findings, drawings, self.claims, context).encode()

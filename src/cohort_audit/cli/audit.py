@@ -45,7 +45,9 @@ def audit(
     with results_folder(out, path) as folder, progress() as say:
         result = api.audit(path, *overrides or (), where=where, config=config, say=say, show=tell)
         report = result.save(folder, say)
-    _summarise(result, report)
+    options = {"--config": config, "--where": where}
+    given = [str(word) for option in options.items() if option[1] for word in option]
+    _summarise(result, report, str(path), *overrides or (), *given)
     short = unmet(result.verdicts.to_dicts(), required)
     for line in short:
         tell(line)
@@ -122,14 +124,14 @@ def unmet(verdicts: list[dict[str, str]], required: list[str]) -> list[str]:
     ] + list(unjudged)
 
 
-def _summarise(result: "Audit", report: Path) -> None:
+def _summarise(result: "Audit", report: Path, *source: str) -> None:
     from cohort_audit.cli.console import plain
     from cohort_audit.report.terminal import summary
 
     out.print(summary(result.findings, result.claims, result.settings, result.survey, plain))
     for caveat in result.caveats:
         tell(f"Note: {caveat}")
-    for step in result.next_steps("--results", str(report.parent)):
+    for step in result.next_steps(*source):
         tell(f"\nNext: {step.text}")
         if step.command:
             tell(f"  {step.command}")

@@ -1,27 +1,37 @@
 """What to do next: about one verdict, and about the whole cohort."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from cohort_audit.corpus.corpus import ALL, UNNAMED
 from cohort_audit.prose import listed
-from cohort_audit.provenance.table import ID, Table
-from cohort_audit.report.answer import OWN_CHECK
+from cohort_audit.provenance.table import Table
+from cohort_audit.report.answer import OWN_CHECK, needs_weights
 from cohort_audit.report.wording import deciding_row
 from cohort_audit.settings.schema import Settings
 
 _ANOTHER_MODEL = "Try another model, prompt or temperature"
 _REMEDIES = {
-    "mix": "Weight the rows, or draw personas in the population's proportions.",
+    "mix": "Weight the rows with cohort-audit reweight.",
     "level": f"{_ANOTHER_MODEL}, or tell the model how ill each patient is.",
     "screening": f"{_ANOTHER_MODEL}, or tell the model how ill each patient is.",
-    "spread": "Give each patient a severity of their own, since demographics alone say little.",
+    "spread": "Give each patient a severity of their own, as cohort-audit personas does.",
     "gaps": f"Do not compare these groups. {_ANOTHER_MODEL}.",
     "coherence": f"Do not present single rows as real people's. {_ANOTHER_MODEL}.",
     "structure": f"Do not study links between symptoms in these rows. {_ANOTHER_MODEL}.",
 }
+_MENDED_BY_WEIGHTS = {"mix", "level", "screening", "spread"}
+_REWEIGHT = (
+    "Weight the rows to the population, with the audit's own settings. If weights are not enough, "
+    "this lists the patients that are missing."
+)
+_PERSONAS = (
+    "Make the cohort again from people drawn from the survey, and put each one's profile in your "
+    "prompt. Add any instrument, survey or population that you gave the audit."
+)
+_SOME_PERSONAS = 2000
 _IF_MEANT_ILL = "If the patients are meant to be ill, audit again with population=screen-positive."
 
 
@@ -47,38 +57,31 @@ def remedy(tables: Mapping[str, Table], verdict: dict[str, Any], settings: Setti
 
 
 def next_steps(
-    tables: Mapping[str, Table], settings: Settings, source: str | None, run: list[str]
+    tables: Mapping[str, Table], settings: Settings, source: Sequence[str]
 ) -> list[NextStep]:
-    """`source` is the audited file, if there is one, and `run` the options that name this run."""
+    """`source` holds the words that name the cohort to `reweight`, if weights could be fitted."""
     verdicts = tables["verdicts"].rows(framing=ALL)
-    failed = [v for v in verdicts if v["verdict"] == "fail" and v["check"] != OWN_CHECK]
-    steps = _mend(tables, failed, settings, source, run) if failed else []
     if not any(verdict["population"] for verdict in verdicts):
-        steps.insert(
-            0,
-            NextStep(
-                f"Audit again with a survey that asked the {settings.instrument.label}. "
-                "docs/your-survey.md says how."
-            ),
+        text = f"Audit again with a survey that asked the {settings.instrument.label}."
+        return [NextStep(f"{text} docs/your-survey.md says how.")]
+    failed: dict[str, set[str]] = {verdict["model"]: set() for verdict in verdicts}
+    for verdict in verdicts:
+        if verdict["verdict"] == "fail" and verdict["check"] != OWN_CHECK:
+            failed[verdict["model"]].add(verdict["check"])
+    mendable = any(checks and checks <= _MENDED_BY_WEIGHTS for checks in failed.values())
+    steps = []
+    if weigh := bool(source) and (mendable or needs_weights(tables["uses"].rows())):
+        command = shlex.join(["cohort-audit", "reweight", *source, "--out", "reweighted"])
+        steps.append(NextStep(_REWEIGHT, command))
+    if any(checks - _MENDED_BY_WEIGHTS if weigh else checks for checks in failed.values()):
+        steps.append(
+            NextStep(_PERSONAS, f"cohort-audit personas {_SOME_PERSONAS} --out personas.csv")
         )
-    for model in dict.fromkeys(verdict["model"] for verdict in verdicts):
-        # More rows cannot mend what has failed, though weights can mend the mix.
-        if all(v["model"] != model or v["check"] == "mix" for v in failed):
+    for model, checks in failed.items():
+        # More rows cannot mend what has failed, but a wrong mix does not stand in their way.
+        if checks <= {"mix"}:
             steps += _add_rows(tables, tables["verdicts"].rows(model=model, framing=ALL))
     return steps
-
-
-def _mend(
-    tables: Mapping[str, Table],
-    failed: list[dict[str, Any]],
-    settings: Settings,
-    source: str | None,
-    run: list[str],
-) -> list[NextStep]:
-    worst = next((v for v in failed if v["check"] == "level"), failed[0])
-    number = f"{worst[ID]}.estimate"
-    command = shlex.join(["cohort-audit", "explain", number, *run, "--export", "rows.csv"])
-    return [NextStep(f"{remedy(tables, worst, settings)} To read the rows that failed:", command)]
 
 
 def _add_rows(tables: Mapping[str, Table], verdicts: list[dict[str, Any]]) -> list[NextStep]:

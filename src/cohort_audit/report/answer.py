@@ -41,15 +41,16 @@ def brief(tables: Mapping[str, Table], threshold: int | None) -> Brief:
     populations = {row["population"] for row in tables["verdicts"].rows(framing=ALL)} - {None}
     whom = populations.pop() if len(populations) == 1 else "the people whom they stand for"
     distance = _distance(tables, list(each), threshold)
+    none = "Neither model" if len(each) == 2 else f"None of the {len(each)} models"
     if set(standings) == {Standing.NOT_JUDGED}:
         return Brief(Standing.NOT_JUDGED, next(iter(each.values())).headline, distance)
     if set(standings) == {Standing.UNUSABLE}:
-        headline = f"None of the {len(each)} models is usable as {whom}."
+        headline = f"{none} is usable as {whom}."
         return Brief(Standing.UNUSABLE, headline, distance)
     if not (usable := standings.count(Standing.USABLE) + standings.count(Standing.PARTLY)):
-        headline = f"None of the {len(each)} models is shown to be usable as {whom}."
+        headline = f"{none} is shown to be usable as {whom}."
         return Brief(Standing.NOT_YET, headline, distance)
-    limits = _REWEIGHTED * _needs_weights(tables["uses"].rows())
+    limits = _REWEIGHTED * needs_weights(tables["uses"].rows())
     limits += ", for some purposes" * (Standing.PARTLY in standings)
     headline = f"{usable} of {len(each)} models {'is' if usable == 1 else 'are'} usable as {whom}"
     standing = Standing.USABLE if set(standings) == {Standing.USABLE} else Standing.PARTLY
@@ -64,10 +65,10 @@ def briefs(tables: Mapping[str, Table], threshold: int | None) -> dict[str, Brie
 
 def is_qualified(use: dict[str, Any]) -> bool:
     """Whether a yes holds only after reweighting, or only for the groups that it names."""
-    return use["fit"] == "yes" and (_needs_weights([use]) or "“" in use["purpose"])
+    return use["fit"] == "yes" and (needs_weights([use]) or "“" in use["purpose"])
 
 
-def _needs_weights(uses: Sequence[dict[str, Any]]) -> bool:
+def needs_weights(uses: Sequence[dict[str, Any]]) -> bool:
     return any(use["purpose"].endswith(_REWEIGHTED) for use in uses)
 
 
@@ -79,7 +80,7 @@ def _headline(tables: Mapping[str, Table], model: str) -> tuple[Standing, str]:
     if whom is None or fits == {"not judged"}:
         return Standing.NOT_JUDGED, f"Not compared with real people. {uses[0]['reason']}"
     if "yes" in fits:
-        usable = f"Usable as {whom}{_REWEIGHTED * _needs_weights(uses)}"
+        usable = f"Usable as {whom}{_REWEIGHTED * needs_weights(uses)}"
         if fits == {"yes"} and verdicts <= {"pass", "not_applicable"}:
             return Standing.USABLE, f"{usable}."
         return Standing.PARTLY, f"{usable}, for some purposes only."
