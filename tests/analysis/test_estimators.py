@@ -156,7 +156,7 @@ def test_the_shares_and_the_spread(evidence, cohort, survey, taylor_se):
     assert 1 <= np.log(row["value_high"] / row["value_low"]) / (Z * np.hypot(*relative)) <= 1.15
     assert found("floor")["value"] == pytest.approx(100 * np.subtract(*both(TOTAL == 0)))
     assert found("severe")["value"] == pytest.approx(np.divide(*both(TOTAL >= 15)))
-    widest = max(abs(np.subtract(*both(TOTAL <= total))) for total in range(25))
+    widest = max(abs(np.subtract(*both(total >= TOTAL))) for total in range(25))
     assert found("distribution")["value"] == pytest.approx(100 * widest)
 
 

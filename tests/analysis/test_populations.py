@@ -50,12 +50,17 @@ def test_the_survey_against_itself_gives_0_and_1_on_every_subset_of_axes(whole_s
         mix, level, screening, gaps = estimates(frame, axes, "mix", "level", "screening", "gaps")
         assert mix + level == pytest.approx([0] * len(mix + level), abs=1e-7), axes
         assert screening + gaps == pytest.approx([1] * len(screening + gaps), abs=1e-7), axes
-        assert bool(gaps) == bool(set(axes) - {"relationship"})
+        assert bool(gaps) == bool(axes)
 
 
 def test_the_survey_against_itself_is_exact_with_its_blanks_too(adults):
     level, gaps = estimates(adults, SIX, "level", "gaps")
     assert np.abs([*level, *np.subtract(gaps, 1)]).max() < 1e-7
+
+
+def test_the_surveys_own_young_adults_have_its_make_up(whole_survey):
+    (differences,) = estimates(whole_survey.filter(age="age_18_29"), SIX[1:], "mix")
+    assert np.abs(differences).max() < 1e-7
 
 
 def test_screen_positive_adults_pass_against_their_own_kind_and_are_told_how():
@@ -71,6 +76,7 @@ def test_screen_positive_adults_pass_against_their_own_kind_and_are_told_how():
     name = "US adults who screen positive (NHANES 2005-2018)"
     assert all(name in row["reason"] and row["population"] == name for row in found.values())
     assert not audit.caveats
+    assert audit.tables["uses"].filter(use="screening_model")["fit"].item() == "not judged"
 
 
 def test_a_population_of_ones_own_is_named_and_selected(adults, tmp_path):
@@ -110,8 +116,10 @@ def test_a_cohort_of_whole_levels_is_judged_against_those_people(adults):
     women = adults.filter(gender="women", age="age_65_up").select(
         "gender", "age", *ITEMS, "sample_weight", "psu"
     )
-    level = overall(cohort_audit.audit(patients(women, 3000), *QUICK))["level"]
-    assert level["verdict"] == "pass"
+    found = overall(cohort_audit.audit(patients(women, 3000), *QUICK))
+    level, structure = found["level"], found["structure"]
+    assert (level["verdict"], structure["verdict"]) == ("pass", "unresolved")
+    assert "matched on age alone" in structure["reason"]
     assert level["population"] == "US adults (NHANES 2005-2018; gender: Women; age: 65 or older)"
 
 

@@ -104,7 +104,9 @@ def test_one_repeated_id_among_many_patients_changes_little():
         level(evidence_of(frame)).row(framing="all", group="all")
         for frame in (cohort, pl.concat([cohort, cohort[:1]]))
     )
-    assert (after["residual"], after["se"]) == pytest.approx((before["residual"], before["se"]))
+    assert (after["residual"], after["se"]) == pytest.approx(
+        (before["residual"], before["se"]), abs=1e-3
+    )
 
 
 def test_precision_does_not_apply_to_patients_who_appear_once():

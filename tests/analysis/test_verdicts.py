@@ -242,3 +242,71 @@ def test_each_planted_fault_is_caught_and_real_people_are_not(mirror):
     assert unfailed <= {"hidden_gap", "one_answer", "copies", "refusing"}
     assert 2000 < tables["advice"]["rows"].item() < 4000
     assert later["estimate"].item() == pytest.approx(1, abs=0.1)
+
+
+ROW = pl.int_range(pl.len())
+
+
+def test_patients_who_are_listed_more_often_weigh_more(real):
+    ids = real.head(4000).with_row_index("patient_id")
+    assert outcomes(pl.concat([ids] + [ids.filter(TOTAL >= 10)] * 9))["screening"] == "fail"
+
+
+def test_a_row_counter_or_another_models_draws_do_not_make_a_sample_a_design(real):
+    poor = real.head(3000).filter((pl.col("income") == "low") | (ROW % 5 == 0))
+    grid = like_people(design(3, ["b"])).drop("persona", "framing")
+    beside = pl.concat([poor.with_columns(model=pl.lit("a")), grid], how="diagonal")
+    for frame in (
+        poor.with_columns(draw=ROW + 1),
+        beside,
+        poor.with_columns(draw=ROW.over(list(GRID))),
+    ):
+        assert verdicts(evidence_of(frame, *QUICK)).row(check="mix")["verdict"] == "fail"
+
+
+def test_a_design_stays_one_when_a_row_is_lost_or_a_persona_is_added():
+    grid = like_people(design(40, framings=["x"]))
+    added = pl.concat([grid, grid.head(1).with_columns(persona=pl.lit("one more"))])
+    assert outcomes(grid.drop("persona", "draw").slice(1))["mix"] == "not_applicable"
+    row = judged(added)["mix"]
+    assert (row["verdict"], row["effective_rows"]) == ("not_applicable", added.height)
+    short = grid.filter((pl.col("persona") != grid["persona"][0]) | (pl.col("draw") <= 2))
+    assert "far too few" in judged(short)["precision"]["reason"]
+
+
+def test_one_blank_does_not_change_the_population(real):
+    women = (
+        real.head(6000).filter(gender="women").with_columns(gender=pl.when(ROW > 0).then("gender"))
+    )
+    row = judged(women)["level"]
+    assert (row["verdict"], row["population"]) == (
+        "pass",
+        "US adults (NHANES 2005-2018; gender: Women)",
+    )
+
+
+def test_a_fail_under_one_framing_bars_a_use(real):
+    dull = real.head(300).filter(TOTAL.is_between(2, 4)).with_columns(framing=pl.lit("b"))
+    found = fitness(pl.concat([real.with_columns(framing=pl.lit("a")), dull]))["cases"]
+    assert (found["fit"], found["reason"]) == ("no", "It fails spread under the b framing.")
+
+
+def test_a_column_that_numbers_the_copies_does_not_hide_them(real):
+    batches = pl.concat(real.head(300).with_columns(shard=pl.lit(k)) for k in range(20))
+    row = judged(batches)["screening"]
+    assert (row["effective_rows"], row["rows_needed"] < 4000) == (300, True)
+
+
+def test_many_zeros_are_not_copies(real):
+    row = judged(real.head(5000).select(pl.col(ITEMS) * (ROW % 3 > 0)))["level"]
+    assert (row["verdict"], row["effective_rows"]) == ("fail", 5000)
+
+
+def test_single_and_married_patients_are_judged(real):
+    swapped = pl.col("relationship").replace({"single": "married", "married": "single"})
+    assert outcomes(real.select(swapped, *ITEMS))["gaps"] == "fail"
+
+
+def test_a_cohort_of_a_race_that_the_survey_lacks_is_not_judged_on_totals(real):
+    found = outcomes(real.head(200).with_columns(race=pl.lit("multiracial")))
+    assert {found[check] for check in ("mix", "level", "gaps")} == {"not_applicable"}

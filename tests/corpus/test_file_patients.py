@@ -68,11 +68,11 @@ def test_an_id_seen_once_in_each_model_is_pooled():
     ]
 
 
-def test_a_repeated_id_is_a_persona_and_fills_its_blank_rows():
+def test_a_repeated_id_is_a_persona_and_fills_its_blank_rows_within_its_model():
     assert people(("a", 1, "F"), ("a", 1, None), ("b", 1, None), ("a", 2, "F")) == [
         ("1", 1, "women"),
         ("1", 2, "women"),
-        ("1", 1, "women"),
+        ("unknown (pooled)", 1, None),
         ("women (pooled)", 1, "women"),
     ]
 
@@ -151,7 +151,9 @@ def test_details_tell_rows_apart_by_their_unread_columns():
 
 def test_rows_without_an_id_or_a_draw_are_different_patients():
     assert read(WIDE.drop("id")).draws["pooled"].all()
-    assert not read(WIDE.rename({"id": "draw"})).draws["pooled"].any()
+    counter = WIDE.rename({"id": "draw"})
+    assert read(counter).draws["pooled"].all()
+    assert not read(counter, draw="draw").draws["pooled"].any()
 
 
 def test_amounts_are_banded_at_stated_cut_points():

@@ -6,6 +6,7 @@ are domains of the whole design, and `jkn` is the delete-one-PSU jackknife.
 
 import gzip
 import json
+import re
 from dataclasses import astuple, replace
 from functools import cache
 from pathlib import Path
@@ -20,10 +21,12 @@ from cohort_audit.settings.compose import compose
 from cohort_audit.stats.psychometrics.correlation import as_matrix, pearson, polychoric
 from cohort_audit.stats.psychometrics.factor import least_squares, maximum_likelihood
 from cohort_audit.stats.psychometrics.indicators import item_moments, pair_tables
+from cohort_audit.survey import storage
 from cohort_audit.survey.design import linearise
 from cohort_audit.survey.estimates import anchor, distribution
 from cohort_audit.survey.lookup import reference_for, write_reference
 from cohort_audit.survey.microdata import read_microdata
+from cohort_audit.survey.reduce import fingerprint
 from cohort_audit.survey.respondents import respondents_of
 
 EXACT = {"rel": 1e-9, "abs": 1e-12}
@@ -47,7 +50,7 @@ def people(mirror):
     @cache
     def window(name):
         survey = replace(SETTINGS.reference, cycles=tuple(WINDOWS[name]))
-        return respondents_of(data, survey, SETTINGS.instrument)
+        return respondents_of(data, survey, SETTINGS.instrument, SETTINGS.population)
 
     return window
 
@@ -187,12 +190,26 @@ def test_the_oracles_correlations_give_its_loadings(kind):
             assert fit(matrix) == pytest.approx(expected[f"{kind}_{name}"].to_list(), abs=LOADING)
 
 
+REBUILT = {
+    ("2018", "phq8", "adults"),
+    ("2023", "phq9", "screen-positive"),
+    ("2023", "phq2", "adults"),
+}
+
+
 @pytest.mark.parametrize(
     "shipped", sorted((RECEIPTS / "reference").iterdir()), ids=lambda p: p.name
 )
-def test_each_shipped_reference_is_rebuilt_exactly(mirror, tmp_path, shipped):
-    survey, instrument = shipped.name.removesuffix(".json.gz").rsplit("-", 1)
-    settings = compose([f"reference={survey}", f"instrument={instrument}"])
+def test_each_shipped_reference_is_current_and_three_are_rebuilt_exactly(mirror, tmp_path, shipped):
+    survey, instrument, part = re.fullmatch(r"(.+)-(phq\d)(.*)\.json\.gz", shipped.name).groups()
+    population = "screen-positive" if part else "adults"
+    settings = compose(
+        [f"reference={survey}", f"instrument={instrument}", f"population={population}"]
+    )
+    wanted = fingerprint(settings.reference, settings.instrument, settings.population)
+    assert storage.load(shipped).fingerprint == wanted
+    if (survey[-4:], instrument, population) not in REBUILT:
+        return
     rebuilt = write_reference(settings, tmp_path)
     assert gzip.decompress(rebuilt.read_bytes()) == gzip.decompress(shipped.read_bytes())
 

@@ -33,7 +33,7 @@ class Axis:
     levels: dict[str, Level]
     contrasts: tuple[tuple[str, str], ...] = ()
     major: tuple[tuple[str, str], ...] = ()  # Contrasts expected to differ most in structure.
-    stratify_only: bool = False  # Held equal in comparisons, but its levels are not judged.
+    stratify_only: bool = False  # The checks judge its levels, but the other tables skip them.
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

@@ -6,7 +6,12 @@ from functools import partial
 import numpy as np
 
 from cohort_audit.analysis.checks.check import Comparison, Place, check, reach_of
-from cohort_audit.analysis.checks.items import item_pairs, tails_of_patterns, too_few
+from cohort_audit.analysis.checks.items import (
+    item_pairs,
+    no_exact_benchmark,
+    tails_of_patterns,
+    too_few,
+)
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.standardisation import Pair
 from cohort_audit.analysis.evidence import Evidence, TooLittleError, UnsupportedError
@@ -52,11 +57,12 @@ def coherence(cohort: Cohort) -> Iterator[Comparison]:
     by_unit, fractions = units.answers @ tails, divide(weight @ tails**2, weight @ tails, 1)
     if not by_unit[:, 0].any():
         raise TooLittleError("Every answer is all lowest or all highest, so none can be ranked.")
+    inexact = no_exact_benchmark(cohort)
     for items in item_pairs(cohort):
         if not (items.survey and items.survey.tails[0] and items.simulated.tails[0]):
             continue
         squared_weight = units.squared_weight * cohort.blocks_in(items.group)[units.block]
-        factor = limits.coherence ** (limits.in_group if items.group.axis else 1)
+        factor = limits.coherence ** (limits.in_group if items.group.axis or inexact else 1)
         for column, (tail, words) in enumerate(_TAILS.items(), 1):
             pair = _shares(
                 items.simulated, items.survey, column, by_unit, squared_weight, fractions[column]
@@ -68,7 +74,7 @@ def coherence(cohort: Cohort) -> Iterator[Comparison]:
                 (1 / factor, factor),
                 reach_of(cohort, pair, np.log(factor) * pair.survey.value),
                 " times the real one",
-                too_few(evidence, pair.size, "answers that can be ranked"),
+                inexact or too_few(evidence, pair.size, "answers that can be ranked"),
                 ranked=round(pair.size),
             )
 

@@ -21,15 +21,15 @@ def doubt_about(cohort: Cohort, check: Check) -> str | None:
         return f"Too many first replies were unusable ({part}), and the rest may not be typical."
     if check.name == "precision":
         return None
-    if cohort.redrawn and cohort.repeats.likely >= 2 * cohort.copies:
+    if cohort.repeats.possible >= 2 * cohort.copies:
         return (
-            f"Its personas give each answer about {cohort.repeats.likely:.0f} times over, far more often "
-            "than real people do, so rows may be copies."
+            f"Its answers stand about {cohort.repeats.possible:.0f} times over, far more often "
+            "than real people's do, so rows may be copies."
         )
     if not check.on_totals:
         return None
     limits, matched = cohort.evidence.method.tolerance, matching(cohort)
-    if cohort.balanced and matched.coverage < limits.min_coverage:
+    if cohort.designed and matched.coverage < limits.min_coverage:
         return f"Missing cells leave only {matched.coverage:.0%} of its population covered."
     if matched.judged < limits.min_judged:
         return f"Only {matched.judged:.0%} of its rows have a counterpart in the survey."

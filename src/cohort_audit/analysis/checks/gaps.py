@@ -98,7 +98,7 @@ def _regression(
     people's means get the same coefficients, so interactions cannot bias the ratio.
     """
     matched = matching(cohort)
-    weight = matched.block_share if cohort.balanced else cohort.block_weight * matched.domains.found
+    weight = matched.block_share if cohort.designed else cohort.block_weight * matched.domains.found
     levels, anchors = matched.domains.levels, cohort.evidence.require_reference().anchors
     terms = [(at, code) for at, column in enumerate(levels.T) for code in np.unique(column)]
     design = np.column_stack([levels[:, at] == code for at, code in terms]) * 1.0

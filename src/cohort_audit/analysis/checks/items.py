@@ -57,16 +57,28 @@ def _survey_sums(cohort: Cohort) -> dict[Group, ItemSums | None]:
     everyone = whole_survey(reference, cohort.evidence.instrument.codes)
     if not reference.item_sums:
         return {EVERYONE: everyone}
-    narrowed = {
-        a: share
-        for a, share in target.restricted.items()
-        if share < _MOST_PEOPLE and target.levels[a]
-    }
-    if narrowed:
+    if narrowed := _narrowed(cohort):
         axis = min(narrowed, key=narrowed.__getitem__)
         everyone = reduce(add, (reference.item_sums[axis][level] for level in target.levels[axis]))
     groups = [group for group in cohort.groups if narrowed.keys() <= {group.axis}]
     return {EVERYONE: everyone, **{g: reference.item_sums[str(g.axis)][g.level] for g in groups}}
+
+
+def _narrowed(cohort: Cohort) -> dict[str, float]:
+    target = cohort.target
+    return {
+        a: left for a, left in target.restricted.items() if left < _MOST_PEOPLE and target.levels[a]
+    }
+
+
+def no_exact_benchmark(cohort: Cohort) -> str | None:
+    """A doubt, if the survey's sums are of more people than the cohort stands for."""
+    if len(narrowed := _narrowed(cohort)) < 2:
+        return None
+    return (
+        f"The survey's items are matched on {min(narrowed, key=narrowed.__getitem__)} alone, so a "
+        "group's tolerance is used. For a pass, name these levels under population.axes."
+    )
 
 
 def too_few(evidence: Evidence, units: float, what: str) -> str | None:

@@ -8,11 +8,12 @@ import numpy as np
 from cohort_audit.analysis.checks.check import Comparison, check, largest_share_gap, reach_of
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.cohort.standardisation import Pair
-from cohort_audit.analysis.evidence import Group, UnsupportedError
+from cohort_audit.analysis.evidence import Group, TooLittleError, UnsupportedError
 from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import Floats, Mask
-from cohort_audit.stats.intervals import Estimate
+from cohort_audit.stats.intervals import Estimate, Interval
 from cohort_audit.survey.domains import ANY, NONE
+from cohort_audit.survey.reference import UNKNOWN
 
 
 @check(
@@ -34,6 +35,8 @@ def mix(cohort: Cohort) -> Iterator[Comparison]:
     target = cohort.target
     if cohort.balanced:
         raise UnsupportedError("A balanced design fixes its own make-up.")
+    if not target.groups(()).found[0]:
+        raise UnsupportedError("No valid draw has a counterpart in the survey.")
     codes = dict(zip(target.levels, target.cell_levels[cohort.block_cell].T, strict=True))
     groups = {
         axis: [Group(axis, level) for level in levels]
@@ -42,16 +45,14 @@ def mix(cohort: Cohort) -> Iterator[Comparison]:
     }
     if not groups:
         raise UnsupportedError("The cohort has no two groups that the survey also has.")
+    # A blank says nothing of the make-up, so shares are among those who have a level.
+    known = {axis: ~np.isin(codes[axis], [ANY, UNKNOWN]) for axis in groups}
     for axis, own in groups.items():
-        # A blank that could be anybody says nothing of the make-up.
-        known = codes[axis] != ANY
-        for group, pair in zip(own, _shares(cohort, [(g,) for g in own], known), strict=True):
+        for group, pair in zip(own, _shares(cohort, [(g,) for g in own], known[axis]), strict=True):
             yield _compare_level(cohort, group, pair)
     for first, second in combinations(groups, 2):
-        known = (codes[first] != ANY) & (codes[second] != ANY)
-        if known.any() and (
-            pairs := _shares(cohort, list(product(groups[first], groups[second])), known)
-        ):
+        if (both := known[first] & known[second]).any():
+            pairs = _shares(cohort, list(product(groups[first], groups[second])), both)
             yield _compare_axes(cohort, first, second, pairs)
 
 
@@ -61,7 +62,10 @@ def _shares(cohort: Cohort, members: list[tuple[Group, ...]], known: Mask) -> li
     A share p of a weighted total has the linearised variance sum(w^2 (y - p)^2) / (sum w)^2. No
     share is taken to be surer than real people's would be at that effective size.
     """
-    units, real = cohort.totals, cohort.target.groups((), *members)
+    real = cohort.target.among_known([str(group.axis) for group in members[0]]).groups((), *members)
+    if not (known.any() and real.found[0]):
+        raise TooLittleError("Too few of its valid rows, or of the survey's, have a level.")
+    units = cohort.totals
     weight, squared = cohort.block_weight * known, units.by_block @ units.squared_weight * known
     inside = np.array([np.all([cohort.blocks_in(g) for g in groups], axis=0) for groups in members])
     share, size = inside @ weight / weight.sum(), weight.sum() ** 2 / squared.sum()
@@ -92,7 +96,9 @@ def _compare_level(cohort: Cohort, group: Group, pair: Pair) -> Comparison:
         group.level,
         f"the simulated share of “{described['label']}” minus the real one",
         cohort.source(),
-        lambda tail: pair.difference.interval(tail).scaled(100),
+        lambda tail: Interval(*np.clip(pair.difference.interval(tail), -real, 1 - real)).scaled(
+            100
+        ),
         (100 * least, 100 * most),
         reach_of(cohort, pair, (most - least) / 2),
         " percentage points",

@@ -10,10 +10,12 @@ from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.evidence import TooLittleError, UnsupportedError
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Measure
-from cohort_audit.stats.arrays import Floats, ratio, sum_by
+from cohort_audit.stats.arrays import Floats, Mask, ratio, sum_by
 from cohort_audit.stats.grouping import distinct
 from cohort_audit.stats.intervals import Interval
 from cohort_audit.stats.power import POWER, Reach
+
+_SHORT = 1.5  # One persona's error may be this many times the tolerance.
 
 
 @check(
@@ -43,8 +45,9 @@ def precision(cohort: Cohort) -> Iterator[Comparison]:
     under 1, since skewed scores vary more than normal ones (Bonett 2006, CSDA 50:775).
     """
     evidence, rows = cohort.evidence, cohort.asked[cohort.asked.usable]
-    if rows.distinct.any():
-        raise UnsupportedError("Its patients appear once each, so there is no persona's mean.")
+    if rows.distinct.mean() > 0.5:
+        raise UnsupportedError("Most of its patients appear once, so there is no persona's mean.")
+    rows = rows[~rows.distinct]
     example, persona = distinct(rows.framing, rows.persona)
     totals = np.arange(len(evidence.instrument.totals))
     weights = sum_by(persona * len(totals) + rows.total, rows.weight, len(example) * len(totals))
@@ -78,7 +81,8 @@ def precision(cohort: Cohort) -> Iterator[Comparison]:
         (-np.inf, most),
         Reach(error * slack, 0, most),
         " points",
-        doubt=_collapsed(cohort, counts, n),
+        doubt=_collapsed(cohort, counts, n)
+        or _short(np.sqrt(within / n) > _SHORT * most, error <= most),
         details={
             "within": within,
             "between": between,
@@ -100,6 +104,12 @@ def _collapsed(cohort: Cohort, counts: Floats, n: Floats) -> str | None:
         f"Two draws of a persona have the same total {agreeing:.0%} of the time, so the small "
         "error shows a model that repeats itself, and not that there are enough draws."
     )
+
+
+def _short(far_too_few: Mask, enough_on_average: bool) -> str | None:
+    if not (enough_on_average and far_too_few.any()):
+        return None
+    return f"Of its personas, {far_too_few.sum():,} have far too few valid draws under a framing."
 
 
 def _between(n: Floats, means: Floats, within: float) -> float:

@@ -118,9 +118,10 @@ def _compare_distributions(place: Place, cumulative: list[Pair], most: float) ->
 
 
 def _compare_floor(place: Place, pair: Pair, total: int, most: float) -> Comparison:
+    lower = " or less" * int(total > place.cohort.evidence.instrument.totals[0])
     return place.comparison(
         "floor",
-        f"the simulated share who score {total} minus the real one",
+        f"the simulated share who score {total}{lower} minus the real one",
         lambda tail: pair.difference.interval(tail).scaled(100),
         (-100 * most, 100 * most),
         reach_of(place.cohort, pair, most),

@@ -10,7 +10,7 @@ from scipy.sparse import eye_array
 
 from cohort_audit.analysis.checks.check import Comparison, Place, check
 from cohort_audit.analysis.checks.general_factor import general_factor
-from cohort_audit.analysis.checks.items import item_pairs, too_few
+from cohort_audit.analysis.checks.items import item_pairs, no_exact_benchmark, too_few
 from cohort_audit.analysis.cohort.cohort import Cohort
 from cohort_audit.analysis.evidence import TooLittleError
 from cohort_audit.provenance.table import Measure
@@ -71,12 +71,13 @@ def structure(cohort: Cohort) -> Iterator[Comparison]:
     reaches = noise.reach * np.sqrt([expected.mean(axis=1), lasting.mean(axis=1)]).T
     # The polychoric correlations of a few people are erratic, so they neither pass nor fail.
     enough = np.minimum(sizes, real_sizes) >= method.tolerance.min_draws
+    inexact = no_exact_benchmark(cohort)
     for at, pair in enumerate(pairs):
         limits, distance = (
             method.tolerance,
             distance_of(ours.rho[at] - theirs.rho[at], noise.root * errors[at]),
         )
-        most = limits.structure_in_group if pair.group.axis else limits.structure
+        most = limits.structure_in_group if pair.group.axis or inexact else limits.structure
         on_survey = reaches[at, 1] if real_sizes[at] >= limits.min_draws else np.inf
         yield Place(cohort, pair.group).comparison(
             "correlations",
@@ -84,8 +85,9 @@ def structure(cohort: Cohort) -> Iterator[Comparison]:
             distance.interval if enough[at] else lambda _: _UNKNOWN,
             (-np.inf, most),
             Reach(reaches[at, 0], on_survey, most, distance.interval(0.5).value),
+            doubt=inexact,
         )
-    if enough[0]:
+    if enough[0] and not inexact:
         yield _worst_pair(cohort, ours.rho[0] - theirs.rho[0], errors[0])
         yield from general_factor(
             cohort, ours.rho[0], root, (theirs.rho[0], noise.root * np.sqrt(lasting[0]))

@@ -15,7 +15,7 @@ from cohort_audit.provenance.table import Measure
 REVISION = 2
 ROWS_NEEDED = Measure(
     "Rows needed",
-    "About how many valid rows would settle it four times in five, if the cohort is right.",
+    "About how many different rows would settle it four times in five, if the cohort is right.",
     "count",
     "both",
 )
@@ -25,7 +25,7 @@ def rows_needed(cohort: Cohort, finding: Finding) -> int | None:
     """Rounded up to two figures."""
     if finding.growth is None or math.isinf(finding.growth):
         return None
-    rows = finding.growth * int(cohort.asked.usable.sum())
+    rows = finding.growth * int(cohort.asked.usable.sum()) / cohort.copies
     step: int = 10 ** max(int(math.log10(rows)) - 1, 0)
     return math.ceil(rows / step) * step
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from cohort_audit.analysis.checks import BY_NAME, CHECKS
-from cohort_audit.analysis.checks.judgement import Judgement, Verdict
+from cohort_audit.analysis.checks.judgement import Judgement, Verdict, judge
 from cohort_audit.analysis.checks.verdicts import verdict_on
 from cohort_audit.analysis.cohort.cohort import Cohort, cohorts
 from cohort_audit.analysis.evidence import Evidence
@@ -27,6 +27,7 @@ class Use:
     needs: tuple[str, ...]  # The checks that must pass,
     # and those that must not fail. Scores that are not spread like people's serve no purpose.
     barred_by: tuple[str, ...] = ("spread",)
+    presumes: tuple[str, ...] = ()  # Those that must at least apply.
 
 
 USES = {
@@ -38,8 +39,11 @@ USES = {
         "training or testing a screening model",
         ("mix", "spread", "coherence", "structure"),
         ("level", "screening", "gaps"),
+        presumes=("screening",),  # It needs patients on both sides of a threshold.
     ),
-    "cases": Use("treating single answers as real people's", ("coherence",)),
+    "cases": Use(
+        "treating single answers as real people's", ("coherence",), ("spread", "structure")
+    ),
     "symptoms": Use("studying how symptoms go together", ("structure",)),
     "personas": Use("describing the model's own mean for each persona", ("precision",)),
 }
@@ -67,10 +71,19 @@ def _decide(cohort: Cohort, use: Use, judgements: dict[str, Judgement]) -> tuple
         return [name for name in dict.fromkeys(names) if judgements[name].verdict == verdict]
 
     # A design, or a cohort with no demographics, has no make-up to get wrong.
-    if absent := [name for name in having(Verdict.NOT_APPLICABLE, use.needs) if name != "mix"]:
+    if absent := [
+        name for name in having(Verdict.NOT_APPLICABLE, use.needs + use.presumes) if name != "mix"
+    ]:
         return Fitness.NOT_JUDGED, use.purpose, str(judgements[absent[0]].reason)
-    if failed := having(Verdict.FAIL, use.needs + use.barred_by):
-        return Fitness.NO, use.purpose, f"It fails {listed(failed)}."
+    for (model, framing), part in cohorts(cohort.evidence).items():
+        failing = (
+            name
+            for name in use.needs + use.barred_by
+            if judge(part, BY_NAME[name]).verdict == Verdict.FAIL
+        )
+        if model == cohort.model and (failed := list(failing)):
+            under = "" if framing == ALL else f" under the {framing} framing"
+            return Fitness.NO, use.purpose, f"It fails {listed(failed)}{under}."
     purpose, unsettled = use.purpose, having(Verdict.UNRESOLVED, use.needs)
     if use.needs == ("gaps",) and (shown := judgements["gaps"].settled):
         purpose, unsettled = f"comparing {quoted(shown)}", []

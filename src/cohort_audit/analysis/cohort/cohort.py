@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cohort_audit.analysis.cohort.arrangement import Arrangement, arrangement_of
 from cohort_audit.analysis.cohort.copies import Repeats, repeats_among
 from cohort_audit.analysis.cohort.rows import Codebook, Rows, coded
 from cohort_audit.analysis.cohort.target import Target, target_of
@@ -14,7 +15,7 @@ from cohort_audit.analysis.evidence import Evidence, Group, TooLittleError, Unsu
 from cohort_audit.analysis.selection import sql_in, sql_not_in
 from cohort_audit.analysis.tables import DrawFilter
 from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED
-from cohort_audit.stats.arrays import Floats, Ints, Mask
+from cohort_audit.stats.arrays import Floats, Ints, Mask, sum_by
 from cohort_audit.stats.grouping import distinct
 
 
@@ -44,28 +45,24 @@ class Cohort:
         )
 
     @cached_property
-    def redrawn(self) -> bool:
-        """Whether each cell is one persona, whose rows are draws and not patients."""
-        rows = self.asked[self._described]
-        personas, cells = (distinct(rows.model, code)[0] for code in (rows.persona, rows.cell))
-        return not rows.distinct.any() and len(personas) == len(cells)
+    def _arrangement(self) -> Arrangement:
+        return arrangement_of(self.asked[self._described], self.codebook.cells, self._stored)
 
-    @cached_property
+    @property
+    def _stored(self) -> bool:
+        return "prompt" in self.evidence.corpus.draws.columns
+
+    @property
+    def redrawn(self) -> bool:
+        return self._arrangement.redrawn
+
+    @property
+    def designed(self) -> bool:
+        return self._arrangement.designed
+
+    @property
     def balanced(self) -> bool:
-        """Whether a design fixed the mix: unweighted, with as many patients in every cell."""
-        rows = self.asked[self._described]
-        if not len(rows) or np.ptp(rows.weight) or not np.ptp(rows.cell):
-            return False
-        if self.redrawn:
-            return True
-        each_patient, _ = distinct(
-            rows.cell, np.where(rows.distinct, -1 - np.arange(len(rows)), rows.persona)
-        )
-        patients = np.bincount(rows.cell[each_patient], minlength=len(self.codebook.cells))
-        cells = self.codebook.cells[patients > 0]
-        # A few patients who all differ have equal cells too, but fill no grid.
-        fill_grid = len(cells) == np.prod([len(set(levels)) for levels in cells.T])
-        return not np.ptp(patients[patients > 0]) and bool(patients.max() > 1 or fill_grid)
+        return self._arrangement.balanced
 
     @cached_property
     def in_frame(self) -> Mask:
@@ -95,17 +92,17 @@ class Cohort:
 
     @cached_property
     def target(self) -> Target:
+        rows, cells = self.asked[self.in_frame & self._described], self.codebook.cells
         return target_of(
-            self.evidence,
-            self.codebook.cells,
-            self.asked.cell[self.in_frame & self._described],
-            self.proxied,
+            self.evidence, cells, sum_by(rows.cell, rows.weight, len(cells)), self.proxied
         )
 
     @cached_property
     def _blocks(self) -> tuple[Ints, Ints]:
         rows = self.rows
-        if self.balanced and (self.redrawn or rows.distinct.all()):
+        if self.designed and self.redrawn:
+            return distinct(rows.cell, rows.model, rows.framing, rows.persona)
+        if self.designed and rows.distinct.all():
             return distinct(rows.cell, rows.model, rows.framing)
         return distinct(rows.cell)
 
@@ -134,7 +131,7 @@ class Cohort:
         return [
             Group(axis, level)
             for axis, levels in self.target.levels.items()
-            if len(levels) > 1 and not self.evidence.axes[axis].stratify_only
+            if len(levels) > 1
             for level in levels
             if self.blocks_in(Group(axis, level)).any()
         ]
@@ -144,7 +141,7 @@ class Cohort:
         """Among the rows that are units by themselves."""
         if self.known_repeats is not None:
             return self.known_repeats
-        if "prompt" in self.evidence.corpus.draws.columns or self.model == ALL:
+        if self._stored or self.model == ALL:
             return Repeats()  # A store asked for each of its draws, and no verdict pools models.
         rows, reference = self.rows[self._patient == SINGLE], self.evidence.reference
         size = self.target.cells.effective_n[rows.cell] if reference else np.zeros(len(rows))

@@ -1,7 +1,7 @@
 """The two questions that a cohort is asked, each as a weighted sum of means on both sides.
 
 Like for like, the cohort's mean in each cell is set against real people's in that cell. A sample
-averages these with its own shares (indirect standardisation), and a balanced design with the
+averages these with its own shares (indirect standardisation), and a design with the
 population's, which are taken as fixed (direct standardisation; Fleiss, Levin and Paik 2003,
 chapter 19). As the rows stand, a sample's weighted mean is set against the population's.
 """
@@ -63,7 +63,7 @@ class Sums:
         real, real_variance = self.domains.shares @ outcomes, self.domains.variances(outcomes)
         theirs = a if self.by_block else np.eye(len(a))
         simulated, survey = a @ means.value, theirs @ real
-        if self.cohort.balanced:
+        if self.cohort.designed:
             own = means.stratified_variance(a)
         elif fitted is not None:
             own = means.sample_variance(a, fitted, np.zeros_like(simulated))
@@ -82,7 +82,7 @@ class Sums:
         error = self.domains.error_variance(theirs, outcomes)
         # Chance in a sample's own shares adds to the survey's error, and fades with more rows.
         fading = np.zeros_like(error)
-        if self.by_block and not self.cohort.balanced:
+        if self.by_block and not self.cohort.designed:
             fading = parts @ divide(real_variance, self.domains.effective_n[:, None], 0)
         lasting = np.maximum(error - fading, 0)
         errors = np.sqrt([variance, error, expected + error - lasting, lasting])
@@ -157,7 +157,7 @@ def questions(cohort: Cohort) -> list[Question]:
     """With a single cell the two questions are one."""
     matched, groups = matching(cohort), [EVERYONE, *cohort.groups]
     members = np.array([cohort.blocks_in(group) for group in groups])
-    weight = matched.population if cohort.balanced else cohort.block_weight * matched.domains.found
+    weight = matched.population if cohort.designed else cohort.block_weight * matched.domains.found
     kept = np.flatnonzero(members @ weight)
     groups, members = [groups[at] for at in kept], members[kept]
 

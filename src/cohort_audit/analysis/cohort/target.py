@@ -1,18 +1,18 @@
 """The real people whom a cohort stands for: those of the population who have its levels."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from cohort_audit.analysis.evidence import Evidence, Group
 from cohort_audit.prose import listed
-from cohort_audit.stats.arrays import Ints
+from cohort_audit.stats.arrays import Floats, Ints
 from cohort_audit.survey.domains import ANY, NONE, Domains, domains_of
-from cohort_audit.survey.reference import UNKNOWN, Reference
+from cohort_audit.survey.reference import UNKNOWN
 
-# Blanks up to this share beyond the survey's own are compared with the survey's blanks.
-_SPARE_BLANKS = 0.05
+_BLANKS_ALIKE = 1.5  # The factor within which two shares of blanks are alike.
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,14 @@ class Target:
 
     def domains(self, levels: Ints) -> Domains:
         return domains_of(self.evidence.require_reference(), levels, self.scope)
+
+    def among_known(self, axes: Collection[str]) -> "Target":
+        """Without the people who have no level on these axes."""
+        scope = {
+            axis: [code for code in codes if code != UNKNOWN or axis not in axes]
+            for axis, codes in self.scope.items()
+        }
+        return replace(self, scope=scope)
 
     def groups(self, *members: tuple[Group, ...]) -> Domains:
         """For each tuple, the real people who are in all of its groups."""
@@ -73,41 +81,55 @@ class Target:
         return f"{benchmark.people} ({'; '.join([benchmark.survey, *limits])})"
 
 
-def target_of(evidence: Evidence, cells: Ints, cell: Ints, proxied: Group | None) -> Target:
-    """`cells` is the codebook's, and `cell` that of each of the cohort's rows."""
-    reference, rows = evidence.reference, np.bincount(cell, minlength=len(cells))
-    levels, scope, columns = {}, {}, []
+def target_of(evidence: Evidence, cells: Ints, weight: Floats, proxied: Group | None) -> Target:
+    """`cells` is the codebook's, and `weight` the cohort's in each of them."""
+    reference = evidence.reference
+    levels, scope, columns, blanks = {}, {}, {}, {}
     for (name, axis), codes in zip(evidence.axes.items(), cells.T, strict=True):
-        if reference is None or name not in reference.joint.axes or not reference.anchors[name]:
+        present = np.bincount(codes + 1, weight, len(axis.levels) + 1)
+        surveyed = (
+            list(reference.anchors[name]) if reference and name in reference.joint.axes else []
+        )
+        if not surveyed or not present[1:].any():
             continue
-        surveyed = list(reference.anchors[name])
-        theirs = [
-            surveyed.index(key) if evidence.anchor(Group(name, key)) else NONE
-            for key in axis.levels
-        ]
-        if proxied and proxied.axis == name:
-            theirs[list(axis.levels).index(proxied.level)] = surveyed.index(
-                str(axis.levels[proxied.level].proxy)
-            )
-        present = np.bincount(codes + 1, rows, len(theirs) + 1)
-        if not present[1:].any():
-            continue
-        held = {
-            key: code
-            for key, code, n in zip(axis.levels, theirs, present[1:], strict=True)
-            if n and code != NONE
+        theirs = [_code(evidence, Group(name, key), surveyed, proxied) for key in axis.levels]
+        had = {
+            key: code for key, code, n in zip(axis.levels, theirs, present[1:], strict=True) if n
         }
-        blanks, surveyed_blanks = present[0] / present.sum(), _blank_share(reference, name)
-        levels[name], scope[name], blank = list(held), list(held.values()), UNKNOWN
-        if blanks and not (surveyed_blanks and blanks <= surveyed_blanks + _SPARE_BLANKS):
-            blank = ANY  # Such blanks could be anybody.
-            scope[name] = list(range(len(surveyed)))
-        scope[name] += [UNKNOWN] * bool(blanks)
-        columns.append(np.array([*theirs, blank])[codes])
-    cell_levels = np.array(columns, dtype=np.int64).reshape(len(columns), len(cells)).T
+        levels[name] = [key for key, code in had.items() if code != NONE]
+        scope[name] = [had[key] for key in levels[name]]
+        if levels[name] and NONE in had.values():
+            # Its patients of other levels stand for the survey's, such as those of "other race".
+            defined = evidence.defined_axes.get(name, axis).levels
+            scope[name] += [
+                at for at, key in enumerate(surveyed) if key not in defined and key not in had
+            ]
+        columns[name] = np.array([*theirs, ANY])[codes]
+        blanks[name] = present[0] / present.sum()
+
+    with_blanks = {name: own + [UNKNOWN] * bool(blanks[name]) for name, own in scope.items()}
+    for at, name in enumerate(scope):
+        if blanks[name] and _like_the_surveys(blanks[name], evidence, with_blanks, at):
+            scope[name] = with_blanks[name]
+            columns[name][columns[name] == ANY] = UNKNOWN
+    cell_levels = np.array([*columns.values()], dtype=np.int64).reshape(len(columns), len(cells)).T
     return Target(evidence, levels, scope, cell_levels)
 
 
-def _blank_share(reference: Reference, axis: str) -> float:
-    known = sum(anchor.total.weight for anchor in reference.anchors[axis].values())
-    return round(1 - known / reference.everyone.total.weight, 6)
+def _code(evidence: Evidence, group: Group, surveyed: list[str], proxied: Group | None) -> int:
+    if group == proxied:
+        return surveyed.index(str(evidence.axes[str(group.axis)].levels[group.level].proxy))
+    return surveyed.index(group.level) if evidence.anchor(group) else NONE
+
+
+def _like_the_surveys(
+    blanks: float, evidence: Evidence, scope: dict[str, list[int]], at: int
+) -> bool:
+    """Whether an axis is blank about as often as among such people in the survey.
+
+    Those blanks are people who would not say, or fit no level. Any others could be anybody.
+    """
+    levels = np.full((2, len(scope)), ANY)
+    levels[1, at] = UNKNOWN
+    everyone, unknown = domains_of(evidence.require_reference(), levels, scope).weight
+    return bool(unknown and 1 / _BLANKS_ALIKE <= blanks * everyone / unknown <= _BLANKS_ALIKE)

@@ -16,7 +16,7 @@ SINGLE = -1  # In place of a patient's number, for a row that is a unit by itsel
 class Units:
     """Patients with several rows, one each, and single rows merged where they are alike.
 
-    A patient counts once, with the mean of their rows' weights, however many rows they have.
+    A patient weighs as much as their rows do together, but is only one unit.
     """
 
     block: Ints
@@ -41,7 +41,6 @@ def units_of(
     """Group rows into units. Each single row stands `copies` times over, which adds no news."""
     single = patient == SINGLE
     example, unit = distinct(block, patient, answer * single)
-    weight = weight / np.where(single, 1, np.bincount(unit)[unit])
     total = sum_by(unit, weight, len(example))
     squared = np.where(single[example], copies * np.bincount(unit, weight**2), total**2)
     shares = csr_array((weight / total[unit], (unit, answer)), shape=(len(example), answers))

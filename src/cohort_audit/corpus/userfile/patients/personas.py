@@ -47,11 +47,11 @@ def identify(
 
     described = people.select(*_SERIES, *axes, "repeats")[group]
     series = group_rows(people, _SERIES)[1].gather(group)
-    draw, numbered = _draws(rows, series, described["repeats"], columns, settings)
-    remarks.notes.append(_summary(people, numbered, columns))
+    draw, numbered = _draws(rows, series, described, columns, settings)
+    remarks.notes.append(_summary(people, numbered.any(), columns))
     # Numbered draws make rows repeats of their demographic cell, whatever their ids.
-    distinct = (~described["repeats"] & (not numbered)).alias(DISTINCT)
-    if numbered and ids is not None and people["repeats"].any():
+    distinct = (~described["repeats"] & ~numbered).alias(DISTINCT)
+    if numbered.any() and ids is not None and people["repeats"].any():
         # Personas that were added to repeated patients have no number, and are patients too.
         added = ids.cast(pl.String).str.contains(DRAWN_ID).fill_null(False) & ~people["repeats"]
         distinct |= added.gather(group)
@@ -91,7 +91,7 @@ def _personas(
         persona=pl.when(~repeats)
         .then(pl.col("cell") + " (pooled)")
         # Each model's patients may be numbered from 1 again.
-        .when(pl.col("cell").n_unique().over("persona") > 1)
+        .when(pl.col("cell").filter(repeats).n_unique().over("persona") > 1)
         .then(pl.format("{} ({})", "persona", "cell"))
         .otherwise(persona)
     )
@@ -115,26 +115,38 @@ def _filled(people: pl.DataFrame, axes: list[str], scope: list[str]) -> pl.DataF
 
 
 def _draws(
-    rows: pl.DataFrame, series: pl.Series, repeats: pl.Series, columns: Columns, settings: Settings
-) -> tuple[pl.Series, bool]:
-    """Each row's number within its series, and whether the file itself numbers the draws."""
+    rows: pl.DataFrame,
+    series: pl.Series,
+    described: pl.DataFrame,
+    columns: Columns,
+    settings: Settings,
+) -> tuple[pl.Series, pl.Series]:
+    """Each row's number within its series, and whether the file numbers its model's draws."""
     if (source := columns.roles.get("draw")) is None:
-        return _in_order(series), False
+        return _in_order(series), pl.repeat(False, len(series), eager=True)
     written = rows[source]
     keys = series.cast(pl.Int64) * 2**32 + written.to_physical()  # Null where there is no number.
     unique = 0 < keys.count() == keys.drop_nulls().n_unique()
     # A column such as `sample` may as well count the rows, or name a batch.
     sure = settings.file.draw or squash(source) not in map(squash, settings.aliases.maybe_draws)
-    own = keys.filter(repeats).drop_nulls()
+    own = keys.filter(described["repeats"]).drop_nulls()
     if sure and not unique and (extra := len(own) - own.n_unique()):
         raise InputError(
             f"{extra:,} rows repeat another's {listing(columns.having(*_SERIES, 'draw'))}. Remove "
             "them if they are copies, name the column that tells them apart with file.conditions, "
             f"or count them all with {ignoring(settings, source)}."
         )
-    numbered = unique and bool(sure or written.n_unique() < len(written))
+    number, key = pl.col("number").drop_nulls(), pl.col("key").drop_nulls()
+    # Numbers that never start again in another series merely count the rows.
+    counts_draws = (number.n_unique() < number.len()) | bool(settings.file.draw)
+    counts_draws |= (pl.col("series").n_unique() == 1) & bool(sure)
+    numbered = (
+        described.select("model", number=written, key=keys, series=series)
+        .select(((key.len() > 0) & (key.n_unique() == key.len()) & counts_draws).over("model"))
+        .to_series()
+    )
     draw = whole_numbers(written).cast(pl.Int64).alias("draw")
-    return draw if numbered and not draw.has_nulls() else _in_order(series), numbered
+    return draw if numbered.all() and not draw.has_nulls() else _in_order(series), numbered
 
 
 def _in_order(series: pl.Series) -> pl.Series:
