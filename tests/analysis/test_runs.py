@@ -190,6 +190,14 @@ def test_the_intervals_cover_and_equal_runs_tie_whatever_their_size(mean):
     assert (covered / 300 > 0.93, parted / 300 < 0.06) == (True, True)
 
 
+def test_the_bias_is_the_distance_that_noise_alone_gives():
+    rng, truth = np.random.default_rng(0), stats.binom.pmf(np.arange(9), 8, 0.5)
+    found = [sampled(truth, truth, 2000, rng, survey_rows=10**12) for _ in range(1000)]
+    noise, allowed = np.mean([(each.value, each.bias) for each in found], axis=0)
+    assert allowed == pytest.approx(noise, rel=0.05)
+    assert sampled(np.eye(9)[8], truth, 2000, rng).bias < allowed / 20
+
+
 def test_runs_whose_intervals_overlap_are_told_apart_when_the_survey_cancels():
     rng, totals = np.random.default_rng(0), np.arange(25)
     real, *runs = (stats.binom.pmf(totals, 24, mean / 24) for mean in (8, 12.3, 12, 4))

@@ -68,8 +68,8 @@ class SweepView:
         elif len(ranking) > 1:
             said.append("Every other run is further, by more than chance.")
         for verdict, opening in (
-            ("fail", "The nearest still fails"),
-            ("unresolved", "It does not settle"),
+            ("fail", "The nearest run fails"),
+            ("unresolved", "The nearest run is unresolved on"),
         ):
             if checks := [check for check in self.checks if first[check] == verdict]:
                 said.append(f"{opening} {listed(checks)}.")
