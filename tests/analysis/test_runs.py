@@ -16,7 +16,7 @@ from cohort_audit.analysis.cohort.cohort import cohorts
 from cohort_audit.analysis.describe.gateway import gateway
 from cohort_audit.analysis.describe.stability import flip
 from cohort_audit.analysis.runs.pairing import pair_runs
-from cohort_audit.analysis.runs.ranking import distances, standings
+from cohort_audit.analysis.runs.ranking import distances, placings
 from cohort_audit.analysis.runs.tables import changed_verdicts
 from cohort_audit.stats.intervals import Estimate
 from cohort_audit.stats.two_sample import Statistic, difference_of
@@ -184,7 +184,7 @@ def test_the_intervals_cover_and_equal_runs_tie_whatever_their_size(mean):
     covered = parted = 0
     for _ in range(300):
         survey = rng.multinomial(5000, truth) / 5000
-        found = standings([sampled(shares, survey, n, rng) for n in (60, 300, 5000)], 0.05)
+        found = placings([sampled(shares, survey, n, rng) for n in (60, 300, 5000)], 0.05)
         covered += np.mean([each.distance.low <= true <= each.distance.high for each in found])
         parted += any(len(each.tied_with) < 2 for each in found)
     assert (covered / 300 > 0.93, parted / 300 < 0.06) == (True, True)
@@ -202,7 +202,7 @@ def test_runs_whose_intervals_overlap_are_told_apart_when_the_survey_cancels():
     rng, totals = np.random.default_rng(0), np.arange(25)
     real, *runs = (stats.binom.pmf(totals, 24, mean / 24) for mean in (8, 12.3, 12, 4))
     further, nearer, below = (sampled(own, real, 10**6, rng, survey_rows=100) for own in runs)
-    second, first = standings([further, nearer], 0.05)
+    second, first = placings([further, nearer], 0.05)
     assert second.distance.low < first.distance.high
     assert (first.rank, first.tied_with, second.behind.value) == (1, [], pytest.approx(0.3, 0.05))
     # On opposite sides of the survey, or against another one, its error counts.

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from cohort_audit.analysis.evidence import Evidence
-from cohort_audit.analysis.runs.ranking import Standing, distances, standings
+from cohort_audit.analysis.runs.ranking import Placing, distances, placings
 from cohort_audit.api.results import Audit
 from cohort_audit.corpus.corpus import ALL, MAIN
 from cohort_audit.provenance.tidy import rounded
@@ -64,17 +64,17 @@ def ranked(contenders: Sequence[Contender], alpha: float) -> pl.DataFrame:
             rivals.setdefault(key, []).append((row, contender.distance))
     for group in rivals.values():
         own, found = zip(*group, strict=True)
-        for row, standing in zip(own, standings(found, alpha), strict=True):
-            row |= _columns(standing)
+        for row, placing in zip(own, placings(found, alpha), strict=True):
+            row |= _columns(placing)
     types = _RANKING | dict.fromkeys(HEADLINES, pl.Float64) | {"population": pl.String}
     return rounded(pl.DataFrame(rows, schema_overrides=types, infer_schema_length=None))
 
 
-def _columns(standing: Standing) -> dict[str, Any]:
-    intervals = {"distance": standing.distance, "behind": standing.behind}
+def _columns(placing: Placing) -> dict[str, Any]:
+    intervals = {"distance": placing.distance, "behind": placing.behind}
     return {
-        "rank": standing.rank,
-        "tied_with": " ".join(map(str, standing.tied_with)) or None,
+        "rank": placing.rank,
+        "tied_with": " ".join(map(str, placing.tied_with)) or None,
         **{
             name + end: float(value)
             for name, interval in intervals.items()

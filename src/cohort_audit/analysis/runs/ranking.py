@@ -17,7 +17,7 @@ from cohort_audit.stats.wasserstein import Wasserstein
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placing:
     """One cohort's place among several."""
 
     rank: int
@@ -55,7 +55,7 @@ def distance_from_population(cohort: Cohort) -> Wasserstein:
     return Wasserstein(simulated - survey, own_errors, survey, survey_errors, own_mean, mean.survey)
 
 
-def standings(found: Sequence[Wasserstein], alpha: float) -> list[Standing]:
+def placings(found: Sequence[Wasserstein], alpha: float) -> list[Placing]:
     """In the order given. Two are told apart when the interval of their difference excludes 0.
 
     Those intervals hold together (Bonferroni over all pairs), since which pairs matter is only
@@ -70,6 +70,6 @@ def standings(found: Sequence[Wasserstein], alpha: float) -> list[Standing]:
             tied[a].append(b + 1)
             tied[b].append(a + 1)
     return [
-        Standing(place + 1, ranked[place].interval(alpha / 2), behind.get((0, place)), tied[place])
+        Placing(place + 1, ranked[place].interval(alpha / 2), behind.get((0, place)), tied[place])
         for place in map(order.index, range(len(found)))
     ]
