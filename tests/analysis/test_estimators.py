@@ -21,6 +21,9 @@ from cohort_audit.analysis.checks.tables import (
     spread,
     structure,
 )
+from cohort_audit.analysis.cohort.cohort import cohorts
+from cohort_audit.analysis.cohort.standardisation import questions
+from cohort_audit.analysis.cohort.units import block_means
 from cohort_audit.stats.distance import distance_of, largest_gap
 from cohort_audit.stats.grouping import distinct_rows, runs_of_at_least
 from cohort_audit.stats.intervals import Estimate
@@ -28,6 +31,7 @@ from cohort_audit.stats.power import Reach, standard_errors_needed
 from cohort_audit.stats.psychometrics.correlation import influence, polychoric
 from cohort_audit.stats.psychometrics.indicators import pair_tables
 from cohort_audit.stats.ratios import share_ratio
+from cohort_audit.survey.domains import domains_of
 from cohort_audit.survey.item_sums import survey_norms
 
 AXES = ["gender", "income"]
@@ -280,3 +284,48 @@ def test_distinct_rows_agree_with_numpy(rows):
 def test_every_run_holds_enough_unless_all_together_do_not(counts):
     sums = np.bincount(runs_of_at_least(np.array(counts), 11), counts)
     assert sums.min() >= 11 or len(sums) == 1
+
+
+def test_few_draws_of_a_persona_have_the_unbiased_variance():
+    frame = like_people(design(3, framings=[f"f{n}" for n in range(40)]))
+    cohort = cohorts(evidence_of(frame))["a", "all"]
+    means = block_means(cohort.totals, np.arange(25.0)[:, None])
+    blocks = frame.group_by("persona", "framing").agg(variance=TOTAL.var() / 3)
+    assert means.stratified_variance(np.ones((1, blocks.height))).item() == pytest.approx(
+        blocks["variance"].sum()
+    )
+
+
+def test_a_few_like_scores_borrow_real_peoples_variance():
+    row = level(evidence_of(pl.DataFrame({"phq8_total": [0, 0, 0, 1, 0]}))).row(group="all")
+    real = nhanes().everyone.total
+    variance = (5 * np.var([0, 0, 0, 1, 0]) + 30 * real.sd**2) / (4 + 30) / 5
+    assert row["se"] == pytest.approx(np.sqrt(variance + real.se**2), rel=1e-4)
+
+
+def test_a_thin_survey_cell_is_not_taken_for_exact():
+    real = nhanes()
+    lone = real.codes(real.joint)[real.joint.respondents == 1][:1]
+    scope = {axis: list(codes) for axis, codes in zip(real.joint.axes, lone.T, strict=True)}
+    variance = domains_of(real, lone, scope).error_variance(
+        np.ones((1, 1)), np.arange(25.0)[:, None]
+    )
+    assert variance.item() >= 0.999 * real.everyone.total.sd**2
+
+
+def test_the_advice_on_a_small_sample_does_not_blame_the_survey_for_its_thin_cells(adults):
+    """The part of the survey's error that lasts is the same whatever the sample's size."""
+    lasting = []
+    for count in (150, 20_000):
+        cohort = cohorts(evidence_of(patients(adults.drop_nulls(), count)))["unnamed", "all"]
+        _, pair = questions(cohort)[0].pairs(np.arange(25.0))[0]
+        lasting.append(pair.lasting_se)
+    assert lasting[0] == pytest.approx(lasting[1], rel=0.5)
+
+
+def test_the_surveys_own_matrices_are_known_only_to_its_size(whole_survey):
+    """However large the cohort, the interval keeps the survey's error."""
+    row = structure(
+        evidence_of(patients(whole_survey.select(*ITEMS, "sample_weight", "psu"), 600_000), *QUICK)
+    ).row(criterion="correlations")
+    assert (row["value"], 0.005 < row["value_high"] < 0.02) == (0, True)

@@ -9,10 +9,13 @@ from invented import GRID, ITEMS, QUICK, design, evidence_of, like_people, nhane
 from polars.testing import assert_frame_equal
 
 import cohort_audit
+from cohort_audit.analysis.checks import BY_NAME
+from cohort_audit.analysis.checks.judgement import judge
 from cohort_audit.analysis.checks.planning import draws_needed, what_could_settle
 from cohort_audit.analysis.checks.tables import level, structure
 from cohort_audit.analysis.checks.uses import uses
 from cohort_audit.analysis.checks.verdicts import verdicts
+from cohort_audit.analysis.cohort.cohort import cohorts
 from cohort_audit.controls.study import control_tables
 
 TOTAL = pl.sum_horizontal(ITEMS)
@@ -310,3 +313,14 @@ def test_single_and_married_patients_are_judged(real):
 def test_a_cohort_of_a_race_that_the_survey_lacks_is_not_judged_on_totals(real):
     found = outcomes(real.head(200).with_columns(race=pl.lit("multiracial")))
     assert {found[check] for check in ("mix", "level", "gaps")} == {"not_applicable"}
+
+
+def test_a_fail_needs_the_corrected_interval_outside():
+    """Against an exact tolerance, the 90% interval misses about one comparison in ten."""
+    evidence = evidence_of(
+        sample(3000), "method.tolerance.level=1e-9", "method.tolerance.level_in_group=1e-9"
+    )
+    cohort = cohorts(evidence)["unnamed", "all"]
+    findings = judge(cohort, BY_NAME["level"]).findings
+    assert any(not f.estimate.low <= 0 <= f.estimate.high for f in findings)
+    assert "outside" not in {f.status for f in findings}
