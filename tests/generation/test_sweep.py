@@ -17,7 +17,9 @@ from cohort_audit.api.sweep import sweep
 from cohort_audit.api.sweep_plan import plan_sweep
 from cohort_audit.api.verify import verify
 from cohort_audit.bundled import CONF
+from cohort_audit.corpus.generations import read_store
 from cohort_audit.errors import InputError
+from cohort_audit.generation import store as stored
 from cohort_audit.provenance.names import slug
 from cohort_audit.settings.multirun import expand, launch
 
@@ -117,6 +119,22 @@ def test_the_guides_own_axis_is_asked_and_audited(server, cli, tmp_path):
     assert result.corpus.axes["housing"].levels["owner"].label == "Owns their home"
     assert set(result.tables["gaps"]["axis"]) == {"gender"}
     assert set(result.tables["level"]["held_equal"]) == {"gender"}
+
+
+def test_a_file_is_read_once_to_plan_and_once_to_audit(server, run, store, monkeypatch):
+    run(draws=3)
+    run(draws=2, temperature=0)
+    overrides = [*TINY, "model=mock", f"base_url='{server.url}'", "draws=1,3", "temperature=0,null"]
+    alone = [read_store(store, each.settings, planned=True) for each in expand(overrides)]
+    opened, read = [], stored.read
+    monkeypatch.setattr(stored, "read", lambda path: opened.append(path) or read(path))
+    plan = plan_sweep(overrides, None, store)
+    assert plan.bill().calls == 2
+    for each, expected in zip(plan.runs, alone, strict=True):
+        found = plan.store.corpus(each.settings)
+        assert found.draws.equals(expected.draws)
+        assert list(found.inputs.values()) == list(expected.inputs.values())
+    assert sorted(opened) == sorted(2 * stored.files(store))
 
 
 def test_a_bad_requirement_is_refused_before_any_call(server, invoke):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cohort_audit.api.generate import experiment_on
 from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.corpus.generations import read_store
 from cohort_audit.corpus.judging import judge_of
+from cohort_audit.corpus.stored.attempts import RememberingReader
 from cohort_audit.generation.experiment import Experiment
 from cohort_audit.generation.inventory import Inventory
 from cohort_audit.generation.plan import battery, plan
@@ -20,16 +20,19 @@ class SharedStore:
     def __init__(self, path: Path, runs: Sequence[Settings]) -> None:
         self.path, self._runs = path.resolve(), runs
         self._inventories: dict[str, Inventory] = {}
+        self._reader = RememberingReader()
 
     def __reduce__(self) -> tuple[object, ...]:
         """A job in another process starts with nothing read."""
         return SharedStore, (self.path, self._runs)
 
     def experiment(self, settings: Settings) -> Experiment:
-        return experiment_on(settings, self.path)
+        return Experiment(
+            settings, self.path, judge_of(battery(settings)), self.inventory(settings)
+        )
 
     def corpus(self, settings: Settings, planned: bool = True) -> Corpus:
-        corpus = read_store(self.path, settings, planned=planned)
+        corpus = read_store(self.path, settings, planned=planned, read=self._reader)
         return corpus.found_in(shareable(self.path) + "/")
 
     def inventory(self, settings: Settings) -> Inventory:

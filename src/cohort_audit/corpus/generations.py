@@ -14,6 +14,7 @@ from cohort_audit.corpus.corpus import COMPANION, Corpus
 from cohort_audit.corpus.scoring import occurring_axes, reply_codes, score
 from cohort_audit.corpus.stored.attempts import (
     REPLIED_TO,
+    AttemptsReader,
     Requests,
     as_planned,
     one_row_a_draw,
@@ -46,14 +47,19 @@ def is_store(path: Path) -> bool:
 
 
 def read_store(
-    store: Path, settings: Settings, *, planned: bool = False, where: str | None = None
+    store: Path,
+    settings: Settings,
+    *,
+    planned: bool = False,
+    where: str | None = None,
+    read: AttemptsReader = read_attempts,
 ) -> Corpus:
     """Read every draw that was attempted or, if `planned`, the draws that the settings ask for.
 
     `where` is an SQL condition. Arms and labels are worked out from the draws that it keeps.
     """
     wanted = {each.id: each for own in plan(settings).values() for each in own} if planned else {}
-    described, attempts, paths = read_attempts(stored.files(store), wanted if planned else None)
+    described, attempts, paths = read(stored.files(store), wanted if planned else None)
     requests: Requests = wanted if planned else _auditable(described, attempts, settings)
     attempts = attempts.filter(pl.col("request").is_in(list(requests)))
     if attempts.is_empty():

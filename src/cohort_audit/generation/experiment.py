@@ -41,7 +41,10 @@ class Need:
 class Experiment:
     """Making one reads the store with the parser `judge`. It neither writes nor calls anything."""
 
-    def __init__(self, settings: Settings, store: Path, judge: Judge) -> None:
+    def __init__(
+        self, settings: Settings, store: Path, judge: Judge, inventory: Inventory | None = None
+    ) -> None:
+        """`inventory` is one that already covers the plan, to save reading the store again."""
         if not settings.model:
             raise InputError(
                 "No model is named. Add --model NAME, or a study such as paper-design."
@@ -55,7 +58,7 @@ class Experiment:
                 "The study has no requests. Give it a framing, a decoding and personas."
             )
         planned = [request for own in self.requests.values() for request in own]
-        self._inventory = Inventory(store, planned, judge)
+        self._inventory = inventory or Inventory(store, planned, judge)
 
     def needs(self) -> list[Need]:
         return [self._need(model) for model in self.requests]

@@ -1,6 +1,6 @@
 """A store's attempts, read by today's parser and reduced to one row for each draw."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
@@ -20,6 +20,8 @@ NOT_COLLECTED = "not collected"
 NO_REPLY = frozenset({NOT_COLLECTED, *(each.value for each in Outcome if each not in REPLIED)})
 
 Requests = Mapping[str, Request | RequestLine]
+Attempts = tuple[dict[str, RequestLine], pl.DataFrame, list[Path]]
+AttemptsReader = Callable[[list[Path], Mapping[str, Request] | None], Attempts]
 
 _BATCH = 50_000
 _FIELDS = pl.Schema(
@@ -40,9 +42,7 @@ _ANSWERED = pl.col("problem").is_null()
 REPLIED_TO = pl.col("outcome").is_in([outcome.value for outcome in REPLIED])
 
 
-def read_attempts(
-    paths: list[Path], only: Mapping[str, Request] | None
-) -> tuple[dict[str, RequestLine], pl.DataFrame, list[Path]]:
+def read_attempts(paths: list[Path], only: Mapping[str, Request] | None) -> Attempts:
     """The requests, the attempts, and the files that those attempts came from."""
     requests: dict[str, RequestLine] = {}
     frames, used = [_FIELDS.to_frame().with_columns(file=pl.lit(0))], {}
@@ -63,6 +63,37 @@ def read_attempts(
         )
     # A writer may have compressed its file since it was read.
     return requests, table, [path if path.exists() else Path(f"{path}.gz") for path in used]
+
+
+class RememberingReader:
+    """Does what `read_attempts` does, but opens a finished file only once."""
+
+    def __init__(self) -> None:
+        self._finished: dict[Path, Attempts] = {}
+
+    def __call__(self, paths: list[Path], only: Mapping[str, Request] | None) -> Attempts:
+        requests, none, used = read_attempts([], None)
+        frames = [none]
+        for number, path in enumerate(paths):
+            described, attempts, source = self._read(path)
+            if only is not None:
+                described = {id_: line for id_, line in described.items() if id_ in only}
+                most = {id_: only[id_].draws for id_ in described}
+                attempts = attempts.filter(pl.col("request").is_in(list(most)))
+                if most:
+                    draws = pl.col("request").cast(pl.String).replace_strict(most)
+                    attempts = attempts.filter(pl.col("draw") <= draws)
+            requests |= {id_: line for id_, line in described.items() if id_ not in requests}
+            frames.append(attempts.with_columns(file=pl.lit(number)))
+            used += source if len(attempts) else []
+        return requests, pl.concat(frames), used
+
+    def _read(self, path: Path) -> Attempts:
+        """Each file describes the requests that it has attempts at."""
+        found = self._finished.get(path) or read_attempts([path], None)
+        if path.suffix == ".gz":
+            self._finished[path] = found
+        return found
 
 
 def _is_planned(line: RequestLine | Attempt, requests: Mapping[str, Request]) -> bool:
