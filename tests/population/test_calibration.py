@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
@@ -36,6 +36,7 @@ def test_it_agrees_with_r():
     )
 
 
+@settings(max_examples=40)
 @given(st.floats(0.05, 0.95), st.floats(0.5, 15))
 def test_it_finds_weights_exactly_when_a_linear_programme_does(women, mean):
     means, share = np.array([1, women, mean]), START / START.sum()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pyreadstat
 import pytest
 
 from cohort_audit import InputError, audit, personas, reweight, verify
@@ -35,7 +36,7 @@ def ill(people):
 
 def mean(rows, value):
     values = rows.select(value.cast(pl.Float64)).to_series()
-    return np.average(values, weights=rows["cohort_weight"] if "cohort_weight" in rows else None)
+    return np.average(values, weights=rows.get_column("cohort_weight", default=None))
 
 
 def verdicts(result):
@@ -140,9 +141,27 @@ def test_adding_the_missing_succeeds_in_any_layout(ill, layout):
     second = reweight(cohort, PHQ2, add=first.missing)
     assert second.summary["effective_rows"].min() >= 100
     assert second.cohort[: len(cohort), : cohort.width].equals(cohort.cast(pl.String))
-    assert any("of the weight, were assigned" in c for c in second.audit.caveats)
+    assert any("% of the weight" in c and "were assigned" in c for c in second.audit.caveats)
     level = second.audit.tables["level"].filter(label="Everyone", basis="as the rows stand")
     assert level["residual"].abs().max() < 1e-6
+
+
+def test_a_model_with_no_valid_answer_gets_no_credit_for_what_is_added(skewed):
+    dead = skewed.head(9).with_columns(phq2_1=None, model=pl.lit("b"))
+    both = [skewed.with_columns(model=pl.lit("a")), dead]
+    cohort = pl.concat(both, how="vertical_relaxed").drop(TOTAL)
+    missing = reweight(cohort, PHQ2).missing
+    assert set(missing["model"]) == {"b"}
+    caveats = reweight(cohort, PHQ2, add=missing).audit.corpus.caveats
+    assert any("(100% of the weight of b)" in caveat for caveat in caveats)
+
+
+def test_value_labels_are_written_out_since_a_csv_file_has_none(skewed, tmp_path):
+    coded = skewed.select(TOTAL, sex=1.0 + WOMAN)
+    labels = {"sex": {1: "Male", 2: "Female"}}
+    pyreadstat.write_sav(coded, str(tmp_path / "a.sav"), variable_value_labels=labels)
+    written = reweight(tmp_path / "a.sav", PHQ2).cohort["sex"]
+    assert (written == "Female").to_list() == (coded["sex"] == 2).to_list()
 
 
 def test_too_few_effective_rows_or_rows_to_pick_fall_short_until_more_are_added(skewed):

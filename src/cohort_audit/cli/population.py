@@ -93,8 +93,5 @@ def reweight(
         tell(f"Missing personas: {written}")
         tell(f"Run the same command again with --add {shlex.quote(str(written))}")
         raise typer.Exit(1)
-    for caveat in result.audit.corpus.caveats:
-        if caveat not in result.notes:
-            tell(caveat)
     _summarise(result.audit, out / REPORT)
     tell(f"Cohort: {written}")

@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
-import polars.selectors as cs
 
-from cohort_audit.corpus.corpus import FILE_LINE, MAIN, UNCOUNTED, UNNAMED, WEIGHT, Corpus
+from cohort_audit.corpus.corpus import FILE_LINE, MAIN, UNCOUNTED, UNNAMED, Corpus
 from cohort_audit.corpus.scoring import occurring_axes
 from cohort_audit.corpus.userfile.answers.scores import score_answers
 from cohort_audit.corpus.userfile.columns.roles import find_columns
@@ -52,9 +51,8 @@ def read_cohort(
     draws = weighted(patients.hstack(answers), weights).with_columns(rows[LINE].alias(FILE_LINE))
     draws = with_details(draws, rows, table, columns, settings, remarks)
     draws = without_stray_models(draws)
-    marked = rows.select(LINE, *(pl.col(n).alias("persona") for n in columns.having("persona")))
-    marked = marked.hstack(draws.select(cs.by_name(WEIGHT, require_all=False)))
-    warn_of_origins(table, marked.filter(draws["arm"] == MAIN), remarks)
+    ids = rows[columns.roles["persona"]] if "persona" in columns.roles else None
+    warn_of_origins(table, draws, ids, remarks)
     occurring = occurring_axes(draws.filter(arm=MAIN), axes)
     draws = _with_strays(draws.drop(axes.keys() - occurring.keys()), strays)
     _note_losses(draws, remarks)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from cohort_audit.corpus.corpus import WEIGHT
+from cohort_audit.corpus.corpus import FILE_LINE, MAIN, UNNAMED, WEIGHT
 from cohort_audit.corpus.userfile.remarks import Remarks
 from cohort_audit.settings.instrument import Instrument
 from cohort_audit.tabular import LINE, RawTable
@@ -32,20 +32,25 @@ def own_columns(table: RawTable) -> list[str]:
     return [PROFILE] * profiled + fitted
 
 
-def warn_of_origins(table: RawTable, audited: pl.DataFrame, remarks: Remarks) -> None:
-    """`audited` has each row's line, weight and any id. An id or a profile alone is a mark."""
-    marks = [pl.exclude(LINE, WEIGHT).cast(pl.String).str.contains(DRAWN_ID)]
+def warn_of_origins(
+    table: RawTable, draws: pl.DataFrame, ids: pl.Series | None, remarks: Remarks
+) -> None:
+    """`ids` are those of the draws, as written. An id or a profile alone marks a persona."""
+    marks = [] if ids is None else [ids.cast(pl.String).str.contains(DRAWN_ID).fill_null(False)]
     if PROFILE in table.columns:
         profiled = table.collect(pl.col(LINE), _HAS_ASSIGNED).filter(PROFILE)[LINE]
-        marks.append(pl.col(LINE).is_in(profiled.implode()))
-    if count := len(assigned := audited.filter(pl.any_horizontal(False, *marks))):
-        rows = "every row" if count == len(audited) else f"{count:,} of the {len(audited):,} rows"
-        if count < len(audited) and WEIGHT in audited.columns:
-            share = float(assigned[WEIGHT].sum()) / float(audited[WEIGHT].sum())
-            rows += f", with {share:.0%} of the weight,"
+        marks.append(draws[FILE_LINE].is_in(profiled.implode()))
+    rows = draws.select(
+        "arm",
+        "model",
+        assigned=pl.any_horizontal(False, *marks),
+        weight=pl.col(WEIGHT) if WEIGHT in draws.columns else 1.0,
+    ).filter(arm=MAIN)
+    if rows["assigned"].any():
         remarks.warn(
-            f"The demographics and answers of {rows} were assigned from a survey by `personas`. "
-            "They are right by construction, and a pass on them is no credit to a model."
+            f"The demographics and answers of {_which(rows)} were assigned from a survey by "
+            "`personas`. They are right by construction, and a pass on them is no credit to a "
+            "model."
         )
     if FITTED_TO in table.columns:
         remarks.warn(
@@ -53,3 +58,16 @@ def warn_of_origins(table: RawTable, audited: pl.DataFrame, remarks: Remarks) ->
             "margins, severity and group means are right by construction, so a pass on mix, level, "
             "screening, spread or gaps is no credit to a model."
         )
+
+
+def _which(rows: pl.DataFrame) -> str:
+    """A few rows of a file can be most of one model's weight."""
+    if rows["assigned"].all():
+        return "every row"
+    share = pl.col("weight").filter("assigned").sum() / pl.col("weight").sum()
+    shares = rows.group_by("model").agg(share).filter(pl.col("weight").fill_nan(0) > 0)
+    parts = [
+        f"{part:.0%} of the weight" + f" of {model}" * (model != UNNAMED)
+        for model, part in sorted(shares.rows())
+    ]
+    return f"{rows['assigned'].sum():,} of the {len(rows):,} rows ({', '.join(parts)})"
