@@ -93,5 +93,5 @@ def reweight(
         tell(f"Missing personas: {written}")
         tell(f"Run the same command again with --add {shlex.quote(str(written))}")
         raise typer.Exit(1)
-    _summarise(result.audit, out / REPORT)
+    _summarise(result.audit, out / REPORT, str(written), *overrides or ())
     tell(f"Cohort: {written}")
