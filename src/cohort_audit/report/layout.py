@@ -9,19 +9,21 @@ from cohort_audit.report.exports import headings, text_of
 
 _DECISIONS = ("verdict", "fit", "status", "outcome")
 _LONGEST_IN_A_COLUMN = 40  # Characters. Longer text goes on a line under its row.
+_SAYING_NOTHING = {"", UNNAMED, f"{ALL} framings"}
 _CRITERIA = {"sd": "SD", "floor": "lowest total", "severe": "severe share"}
 _UNITS = {"points": ", points", "%": ", %", "pp": ", percentage points"}
 _HEADINGS = {
     "status": "Against the tolerance",
     "fit": "May be used",
-    "basis": "Compared",
-    "held_equal": "Axes held equal",
+    "held_equal": "Held equal, like for like",
     "region": "The gap is",
     "subject": "Deciding comparison",
     "settled": "Shown right for",
     "later_verdict": "Against later cycles",
     "line": "Line of the file",
     "reason": "Note",
+    "least": "Tolerance from",
+    "most": "Tolerance to",
 }
 
 
@@ -32,7 +34,7 @@ class Arrangement:
     keys: dict[str, str]  # They share the first column.
     columns: dict[str, str]
     notes: dict[str, str]
-    constant: dict[str, str]  # Heading -> the text that every row has.
+    constant: dict[str, str]  # Heading -> the text that is the same throughout.
 
 
 def arrange(table: Table) -> Arrangement:
@@ -42,9 +44,11 @@ def arrange(table: Table) -> Arrangement:
     for column in sorted(shown, key=lambda column: column not in _DECISIONS):
         heading = _HEADINGS.get(column, shown[column])
         if measure := table.measures.get(column):
-            columns[column] = measure.label + _UNITS.get(measure.unit, "")
-        elif column in ("measure", "basis") or texts[column] <= {"", UNNAMED}:
+            columns[column] = _HEADINGS.get(column, measure.label) + _UNITS.get(measure.unit, "")
+        elif column in ("measure", "basis") or texts[column] <= _SAYING_NOTHING:
             continue  # The row's subject says it already, or there is nothing to say.
+        elif column == "held_equal" and len(axes := texts[column] - {""}) == 1:
+            constant[heading] = axes.pop()
         elif len(texts[column]) == 1 and column not in (*_DECISIONS, *table.keys[-1:]):
             constant[heading] = texts[column].pop()
         elif column in table.keys:

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -82,7 +83,7 @@ class _Numbers:
 
     def label(self, row: dict[str, Any], measure: str) -> str:
         table = self._table_of(row[ID])
-        return f"{table.title}: {table.measures[measure].label}"
+        return f"{table.measures[measure].label}, in “{table.title}”"
 
     def lineage(self) -> dict[str, Any]:
         selections: dict[tuple[str, int], int] = {}
@@ -150,6 +151,9 @@ def _card(shared: dict[str, Any]) -> dict[str, Markup]:
 
 def _verdicts(tables: Mapping[str, Table], settings: Settings, linked: bool) -> dict[str, Any]:
     matrix, threshold = summary.matrix(tables["verdicts"]), settings.instrument.threshold
+    # A model's only framing would repeat its overall row.
+    rows = Counter(model for model, _ in matrix)
+    matrix = {(m, f): own for (m, f), own in matrix.items() if f == ALL or rows[m] > 2}
     return {
         "tables": tables,
         "settings": settings,

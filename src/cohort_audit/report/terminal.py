@@ -74,7 +74,7 @@ def _replication(table: Table, plain: Plain) -> Iterator[RenderableType]:
     names = wording.short_names(rows[0])
     for at in range(1, len(rows[0]), _MOST_ACROSS):
         head, *body = ([row[0], *row[at : at + _MOST_ACROSS]] for row in rows)
-        yield _grid([names[name] for name in head], body, plain, widest=11)
+        yield _grid([names[name] for name in head], body, plain, widest=14)
     yield from (Text(plain(note)) for note in replication.notes(table, figures=False))
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter
+from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.report.figures.dots import (
@@ -14,12 +14,14 @@ from cohort_audit.report.figures.dots import (
     Tables,
     by_model,
     height_for,
+    model_series,
     named,
     standardised_gaps,
 )
 from cohort_audit.report.figures.style import INK, Series, add_legend, new_figure
 
 _AS_IS = "as the rows stand"
+_WIDE_RATIO = 4
 _SPREAD = {
     "sd": ("Standard deviation", "Simulated / real", 1),
     "distribution": ("Cumulative distribution", "Largest gap, percentage points", 0),
@@ -51,6 +53,8 @@ def level_and_screening(tables: Tables, interval: str) -> Figure | None:
     for panel, (rows, measure, target, title, label) in zip(panels, parts, strict=False):
         _judged_panel(panel, tables, rows, measure, target, subjects=levels)
         panel.set(title=title, xlabel=label)
+    if shares:
+        _log_if_wide(panels[1], shares)
     add_legend(figure, panels[0])
     return figure
 
@@ -165,10 +169,21 @@ def _judged_panel(
         panel.plot([], [], "o", color=INK, label="Filled: like for like")
         panel.plot([], [], "o", color=INK, mfc="white", label=f"Hollow: {_AS_IS}")
     else:
-        plot.draw_models(tables, rows, measure)
+        reach = min(0.15 * (len(model_series(tables)) - 1), 0.3)
+        plot.draw_models(tables, rows, measure, (-reach, reach))
     plot.tolerances(rows)
     plot.rule(target)
     return plot
+
+
+def _log_if_wide(panel: Axes, rows: Rows) -> None:
+    """Large ratios would squeeze the tolerance to a line. A log scale cannot show zero."""
+    if all(row["ratio_low"] for row in rows) and max(row["ratio"] for row in rows) > _WIDE_RATIO:
+        panel.set_xscale("log")
+        panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        panel.xaxis.set_major_formatter(FormatStrFormatter("%g"))
+        panel.xaxis.set_minor_locator(NullLocator())
+        panel.set_xlabel(panel.get_xlabel().replace(")", "; log scale)"))
 
 
 def _height(rows: Rows, margin: float = 1.1) -> float:
