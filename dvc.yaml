@@ -70,6 +70,18 @@ stages:
     outs:
       - receipts/symptom-control/means.md: {cache: false, persist: true}
 
+  reweight:
+    desc: Try to weight each bundled model to the population.
+    cmd: python scripts/reweight_table.py receipts/generations/open-models receipts/reweight/models.md
+    deps:
+      - receipts/generations/open-models
+      - conf
+      - receipts/reference
+      - scripts/reweight_table.py
+      - src/cohort_audit
+    outs:
+      - receipts/reweight/models.md: {cache: false, persist: true}
+
   docs:
     desc: Paste the tables into the pages. The pages are written by hand, so they are no output.
     cmd: python scripts/paste_tables.py README.md docs/*.md
@@ -79,4 +91,5 @@ stages:
       - receipts/controls
       - receipts/open-models/replication.md
       - receipts/symptom-control/means.md
+      - receipts/reweight/models.md
       - scripts/paste_tables.py

@@ -8,9 +8,9 @@ from pathlib import Path
 from cohort_audit.corpus.judging import judge_of
 from cohort_audit.generation.experiment import Experiment
 from cohort_audit.generation.plan import battery
-from cohort_audit.generation.store import file_stem
 from cohort_audit.generation.summary import Generation
 from cohort_audit.provenance.files import Say, quiet
+from cohort_audit.provenance.names import file_stem
 from cohort_audit.settings.compose import Config
 from cohort_audit.settings.multirun import compose_experiment, override
 from cohort_audit.settings.schema import Settings

@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import re
 import shutil
 import threading
 import time
@@ -19,6 +18,7 @@ from cohort_audit.errors import InputError
 from cohort_audit.generation.plan import Request
 from cohort_audit.generation.records import FORMAT, Attempt, RequestLine
 from cohort_audit.provenance.files import Say
+from cohort_audit.provenance.names import file_stem
 
 # A line holds a response, which the client caps, at most twice over and escaped.
 MAX_LINE_BYTES = 64_000_000
@@ -27,11 +27,6 @@ _SUFFIXES = (".jsonl", ".jsonl.gz")
 _CHUNK_BYTES = 1 << 20
 _SYNC_SECONDS = 1.0
 _DECODER: msgspec.json.Decoder[RequestLine | Attempt] = msgspec.json.Decoder(RequestLine | Attempt)
-
-
-def file_stem(label: str) -> str:
-    """Reduce a label to what is safe in a file name."""
-    return re.sub(r"[^A-Za-z0-9.]+", "-", label).strip(".-")[:80] or "unnamed"
 
 
 def files(store: Path) -> list[Path]:

@@ -62,6 +62,9 @@ def results_folder(out: Path | None, source: Path | str) -> Iterator[Path]:
         name, owner = source, source.encode()
     default, digest = RESULTS / slug(name), hashlib.sha256(owner).hexdigest()
     require_writable(folder := out or default)
+    outputs = wrote.outputs if (wrote := _intact_receipt(folder)) else {}
+    if isinstance(source, Path) and source.resolve() in [(folder / n).resolve() for n in outputs]:
+        raise InputError(f"Writing to {folder} would delete {source}. Choose another --out.")
     earlier = None if out else _intact_receipt(folder)
     if earlier and not _is_owner(folder, earlier, source, digest):
         raise InputError(

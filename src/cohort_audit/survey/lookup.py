@@ -6,6 +6,7 @@ from pathlib import Path
 from cohort_audit.bundled import RECEIPTS
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.files import Say, quiet, write_whole
+from cohort_audit.provenance.names import file_stem
 from cohort_audit.settings.schema import Settings
 from cohort_audit.settings.survey import Survey
 from cohort_audit.survey import storage
@@ -147,8 +148,7 @@ def _require_known_groups(survey: Survey, settings: Settings) -> None:
 
 
 def _file_name(settings: Settings) -> str:
-    # An instrument's name is the user's text, so it is reduced to what is safe in a file name.
-    instrument = "".join(filter(str.isalnum, settings.instrument.name))
+    instrument = file_stem(settings.instrument.name)
     lowest, _ = settings.population.totals(settings.instrument)
     part = f"-from-{lowest}" if lowest > settings.instrument.totals[0] else ""
     return f"{require_survey(settings).name}-{instrument}{part}.json.gz"
