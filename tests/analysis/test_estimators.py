@@ -200,6 +200,14 @@ def test_coherence_with_weights(evidence, cohort):
     assert np.log(row["ratio_high"] / row["ratio_low"]) == pytest.approx(2 * Z * relative, rel=0.07)
 
 
+def test_coherence_keeps_the_surveys_error_however_large_the_cohort(whole_survey):
+    frame = patients(whole_survey.select(*ITEMS, "sample_weight", "psu"), 200_000)
+    row = coherence(evidence_of(frame)).row(tail="erratic")
+    # About 12,000 effective respondents can be ranked, and 135,000 rows.
+    relative = np.sqrt(0.95 / 0.05 * (1 / 12_000 + 1 / 135_000))
+    assert np.log(row["ratio_high"] / row["ratio_low"]) == pytest.approx(2 * Z * relative, rel=0.15)
+
+
 def test_precision_is_the_pooled_variance_with_a_chi_square_interval():
     frame = like_people(design(12, framings=["x"]))
     row = precision(evidence_of(frame)).row(framing="all")

@@ -59,7 +59,7 @@ def test_another_run_gives_the_same_bytes(bundled, tmp_path):
 
 def test_the_page_is_self_contained_and_each_number_on_it_is_in_the_tables(bundled):
     page, ids = (bundled / "report.html").read_text(), set(Lineage(bundled).numbers["id"])
-    assert not re.search(r'(src|href)="(?!data:)|@import|url\(', page)
+    assert not re.search(r'(src|href)="(?!data:|#)|@import|url\(', page)
     assert all(caveat in unescape(page) for caveat in compose_study("open-models").caveats)
     assert re.findall("<h2>(.*?)</h2>", page)[0] == "Do the paper's findings replicate?"
     assert page.count("<img alt=") == page.count("<img") == len(list(bundled.glob("figures/*.svg")))

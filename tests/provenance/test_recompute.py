@@ -32,7 +32,7 @@ def results(audited, tmp_path):
 def today(audited, monkeypatch):
     """The tables that recomputing will give, which a test may revise. It spares each an audit."""
     tables = dict(audited[0].findings)
-    monkeypatch.setattr("cohort_audit.api.audit.Findings", lambda _: tables)
+    monkeypatch.setattr("cohort_audit.api.results.Findings", lambda _: tables)
     return tables
 
 

@@ -19,6 +19,7 @@ These files are as private as the source that was audited. Leave them out when y
 
   {DRAWS}: every row that was read, with patients' ids, prompts and replies
   {NOTES}: how the source was read, which may quote it
+  cohort.csv, if `reweight` wrote one: every row and column of the source
 
 So is any file that `explain --export` writes.
 

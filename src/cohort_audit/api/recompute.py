@@ -12,8 +12,8 @@ from pathlib import Path
 import polars as pl
 
 from cohort_audit.api.audit import run_audit
+from cohort_audit.api.reopen import recorded_corpus
 from cohort_audit.api.results import Audit
-from cohort_audit.corpus.corpus import Corpus
 from cohort_audit.errors import BrokenReceiptError, InputError
 from cohort_audit.provenance.differences import differences, read_fields
 from cohort_audit.provenance.files import Say
@@ -32,8 +32,7 @@ from cohort_audit.provenance.table import ID
 from cohort_audit.provenance.tidy import csv_bytes
 from cohort_audit.provenance.verify import Verification, find_input
 from cohort_audit.report.page import verdict_card
-from cohort_audit.settings.personas import Axis
-from cohort_audit.settings.restore import restore, restore_settings
+from cohort_audit.settings.restore import restore_settings
 
 _VERDICT_KEYS = ("model", "framing", "check")
 _DECISIONS = ("verdict", "status", "outcome")  # Another release may reword any other text.
@@ -62,8 +61,7 @@ def _audit_again(folder: Path, receipt: Receipt, places: Sequence[Path], say: Sa
         if (path := find_input(survey.file.as_posix(), receipt, folder, places)) is None:
             raise InputError(f"Recomputing needs {survey.file}. Say where it is with --inputs.")
         settings = replace(settings, reference=replace(survey, file=path))
-    axes = {name: restore(Axis, axis) for name, axis in receipt.axes.items()}
-    return run_audit(Corpus(pl.read_parquet(folder / DRAWS, glob=False), axes), settings, say)
+    return run_audit(recorded_corpus(folder, receipt), settings, say)
 
 
 @dataclass(frozen=True)

@@ -41,13 +41,13 @@ def audit(
     """Audit your own synthetic cohort."""
     from cohort_audit.api import audit as api
 
-    required = _checks(require)
+    required = required_checks(require)
     with results_folder(out, path) as folder, progress() as say:
         result = api.audit(path, *overrides or (), where=where, config=config, say=say, show=tell)
         report = result.save(folder, say)
     options = {"--config": config, "--where": where}
     given = [str(word) for option in options.items() if option[1] for word in option]
-    _summarise(result, report, str(path), *overrides or (), *given)
+    summarise(result, report, str(path), *overrides or (), *given)
     short = unmet(result.verdicts.to_dicts(), required)
     for line in short:
         tell(line)
@@ -76,7 +76,7 @@ def reproduce(
     if isinstance(result, ErrorRates):
         tell(result.matrix)
         return
-    _summarise(result, report)
+    summarise(result, report)
     if _claims_differ(result):
         raise typer.Exit(1)
 
@@ -92,7 +92,7 @@ def settings(words: Study = None, config: ConfigFile = None) -> None:
     typer.echo(yaml.safe_dump(resolved, sort_keys=False, width=100), nl=False)
 
 
-def _checks(require: str | None) -> list[str]:
+def required_checks(require: str | None) -> list[str]:
     from cohort_audit.analysis.checks import CHECKS
 
     known = [check.name for check in CHECKS]
@@ -124,7 +124,7 @@ def unmet(verdicts: list[dict[str, str]], required: list[str]) -> list[str]:
     ] + list(unjudged)
 
 
-def _summarise(result: "Audit", report: Path, *source: str) -> None:
+def summarise(result: "Audit", report: Path, *source: str) -> None:
     from cohort_audit.cli.console import plain
     from cohort_audit.report.terminal import summary
 

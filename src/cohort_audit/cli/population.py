@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cohort_audit.cli.audit import _summarise
+from cohort_audit.cli.audit import summarise
 from cohort_audit.cli.console import ConfigFile, Overrides, progress, tell
 from cohort_audit.errors import InputError
 from cohort_audit.provenance.folder import require_writable
@@ -93,5 +93,5 @@ def reweight(
         tell(f"Missing personas: {written}")
         tell(f"Run the same command again with --add {shlex.quote(str(written))}")
         raise typer.Exit(1)
-    _summarise(result.audit, out / REPORT, str(written), *overrides or ())
+    summarise(result.audit, out / REPORT, str(written), *overrides or ())
     tell(f"Cohort: {written}")

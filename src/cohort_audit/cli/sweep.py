@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cohort_audit.cli.audit import _checks, unmet
+from cohort_audit.cli.audit import required_checks, unmet
 from cohort_audit.cli.compare import show_grid
 from cohort_audit.cli.console import ConfigFile, progress, split_study, tell
 from cohort_audit.cli.generate import (
@@ -51,7 +51,7 @@ def sweep(
     from cohort_audit.api.sweep_plan import plan_sweep
     from cohort_audit.generation.meter import dollars
 
-    required, (study, given) = _checks(require), split_study(words)
+    required, (study, given) = required_checks(require), split_study(words)
     overrides = [*naming(study, model, base_url, swept=True), *given]
     if dry_run:
         _show_plan(plan_sweep(overrides, config, store))

@@ -66,8 +66,12 @@ def text_of(table: Table, row: dict[str, Any], column: str) -> str:
     return str(labelled or row[column] or "")
 
 
+def as_markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_<>\[\]|$&~!#])", r"\\\1", " ".join(text.split()))
+
+
 def markdown(table: Table) -> str:
-    head, *body = _grid(table, lambda text: re.sub(r"([\\`*_<>\[\]|$&~!#])", r"\\\1", text))
+    head, *body = _grid(table, as_markdown_text)
     rule = ["--:" if column in table.measures else ":--" for column in headings(table)]
     lines = [f"| {' | '.join(cells)} |" for cells in (head, rule, *body)]
     return "\n".join([f"**{table.title}**", "", *lines, ""])

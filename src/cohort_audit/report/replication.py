@@ -1,13 +1,12 @@
 """The replication in brief: findings down and models across, as text or Markdown."""
 
-import re
 from collections.abc import Callable
 from enum import StrEnum
 from typing import Any
 
 from cohort_audit.corpus.corpus import ALL
 from cohort_audit.provenance.table import Table
-from cohort_audit.report.exports import figure_text
+from cohort_audit.report.exports import as_markdown_text, figure_text
 
 POOLED_HEADING = "Pooled"
 REAL_ADULTS_TOO = "† Real adults are past the threshold too, so this finding need not be a fault."
@@ -39,10 +38,10 @@ def grid(table: Table, figures: bool = True) -> list[list[str]]:
 def markdown(table: Table) -> str:
     """The grid and its notes, or why there is none."""
     if table.unsupported:
-        return _escaped(table.unsupported) + "\n"
-    head, *body = ([_escaped(text) for text in row] for row in grid(table))
+        return as_markdown_text(table.unsupported) + "\n"
+    head, *body = ([as_markdown_text(text) for text in row] for row in grid(table))
     lines = [f"| {' | '.join(row)} |" for row in (head, [":--"] * len(head), *body)]
-    return "\n".join([*lines, "", _escaped(" ".join(notes(table))), ""])
+    return "\n".join([*lines, "", as_markdown_text(" ".join(notes(table))), ""])
 
 
 def notes(table: Table, figures: bool = True) -> list[str]:
@@ -98,7 +97,3 @@ def _real_adults(row: dict[str, Any]) -> str:
 def _with_figure(row: dict[str, Any]) -> str:
     figure = "" if row["ours"] is None else f", {amount(row['ours'], row['unit'])}"
     return str(row["outcome"]) + figure
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_<>\[\]|$&~!#])", r"\\\1", " ".join(text.split()))

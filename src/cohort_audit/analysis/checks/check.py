@@ -16,7 +16,10 @@ from cohort_audit.stats.intervals import Interval
 from cohort_audit.stats.power import Reach, standard_errors_needed
 
 JUDGED = Measure(
-    "Rows judged", "The share of the rows that lie in cells that the survey has.", "%", "both"
+    "Rows judged",
+    "This is the share of the cohort's rows that lie in demographic cells that the survey has.",
+    "%",
+    "both",
 )
 
 

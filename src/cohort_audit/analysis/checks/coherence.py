@@ -40,14 +40,19 @@ def _has_norms(evidence: Evidence) -> None:
     applies=_has_norms,
     ratio=Measure(
         "Times as common",
-        "The share of answers whose person fit (lz*) is in the top (tidy) or bottom (erratic) 5% "
+        "This is the share of answers whose person fit (lz*) is in the top (tidy) or "
+        "bottom (erratic) 5% "
         "of real people with the same total, over that share among real people of the same group.",
         "ratio",
         "both",
     ),
+    simulated=Measure(
+        "Simulated", "This is the cohort's share of ranked answers in the tail.", "%"
+    ),
+    survey=Measure("Real people", "This is the same share among real people.", "%", "survey"),
     ranked=Measure(
         "Answers ranked",
-        "The effective number of answers that are not all lowest or all highest.",
+        "This is the effective number of answers that are not all lowest or all highest.",
         "count",
     ),
 )
@@ -75,6 +80,8 @@ def coherence(cohort: Cohort) -> Iterator[Comparison]:
                 reach_of(cohort, pair, np.log(factor) * pair.survey.value),
                 " times the real one",
                 inexact or too_few(evidence, pair.size, "answers that can be ranked"),
+                simulated=100 * pair.simulated.value,
+                survey=100 * pair.survey.value,
                 ranked=round(pair.size),
             )
 

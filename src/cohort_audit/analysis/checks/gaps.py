@@ -24,22 +24,28 @@ _REGIONS = ("reversed", "missing", "attenuated", "kept", "steepened")
     subject="contrast",
     on_totals=True,
     ratio=Measure(
-        "Ratio", "The simulated gap over the survey's, with Fieller's interval.", "ratio", "both"
+        "Ratio",
+        "This is the simulated gap in mean total between the two groups over the survey's, with "
+        "Fieller's interval.",
+        "ratio",
+        "both",
     ),
     simulated=Measure(
         "Simulated gap",
-        "The difference in mean total between the two groups, with the other axes held equal by "
+        "This is the difference in mean total between the two groups, with the other "
+        "axes held equal by "
         "regression, and a 95% interval.",
     ),
     survey=Measure(
         "Real gap",
-        "The same regression, with real people's mean in place of the cohort's in every cell, "
+        "This is the same regression, with real people's mean in place of the cohort's "
+        "in every cell, "
         "and a design-based 95% interval.",
         uses="survey",
     ),
     strata=Measure(
         "Strata",
-        "The cells of the other axes that have both groups on both sides.",
+        "This counts the cells of the other axes that have both groups on both sides.",
         "count",
         "both",
     ),

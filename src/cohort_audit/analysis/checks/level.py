@@ -14,7 +14,10 @@ from cohort_audit.stats.arrays import Floats
 from cohort_audit.stats.ratios import share_ratio
 
 _POPULATION = Measure(
-    "Population covered", "The share of the population that it is compared with.", "%", "both"
+    "Population covered",
+    "This is the share of the population's survey weight that the group is compared with.",
+    "%",
+    "both",
 )
 
 
@@ -25,13 +28,27 @@ _POPULATION = Measure(
     on_totals=True,
     residual=Measure(
         "Residual",
-        "The simulated mean total minus the real one, either cell by cell (like for like) or as "
-        "the rows stand. The interval adds the cohort's error to the survey's.",
+        "This is the group's simulated mean total minus its real one, either cell by cell (like "
+        "for like) or as the rows stand. The interval adds the cohort's error to the survey's.",
         uses="both",
     ),
-    se=Measure("SE", "The residual's standard error.", uses="both"),
-    simulated=Measure("Simulated", "The cohort's mean total, on the same basis.", uses="both"),
-    survey=Measure("Real people", "The survey's mean total, on the same basis.", uses="survey"),
+    se=Measure(
+        "SE",
+        "This is the residual's standard error, from the cohort's and the survey's together.",
+        uses="both",
+    ),
+    simulated=Measure(
+        "Simulated",
+        "This is the group's simulated mean total: averaged over the cells that the survey has "
+        "(like for like), or over its rows as they stand.",
+        uses="both",
+    ),
+    survey=Measure(
+        "Real people",
+        "This is the group's mean total in the survey: averaged over the same cells with the same "
+        "shares (like for like), or over all its respondents by weight.",
+        uses="survey",
+    ),
     population=_POPULATION,
     judged=JUDGED,
 )
@@ -71,13 +88,26 @@ def _screens(evidence: Evidence) -> Floats:
     on_totals=True,
     ratio=Measure(
         "Ratio",
-        "The simulated share at or above the screening threshold, over the real one. The interval "
-        "joins an exact binomial one, at the effective number of rows, with the survey's error.",
+        "This is the group's simulated share at or above the screening threshold over its real "
+        "one. The interval joins an exact binomial one, at the effective number of rows, with the "
+        "survey's error.",
         "ratio",
         "both",
     ),
-    simulated=Measure("Simulated", "The cohort's share who screen positive.", "%", "both"),
-    survey=Measure("Real people", "The survey's share, on the same basis.", "%", "survey"),
+    simulated=Measure(
+        "Simulated",
+        "This is the group's simulated share at or above the screening threshold: averaged over "
+        "the cells that the survey has (like for like), or over its rows as they stand.",
+        "%",
+        "both",
+    ),
+    survey=Measure(
+        "Real people",
+        "This is the group's share at or above the screening threshold in the survey: averaged "
+        "over the same cells (like for like), or over all its respondents by weight.",
+        "%",
+        "survey",
+    ),
     population=_POPULATION,
     judged=JUDGED,
 )

@@ -22,13 +22,23 @@ from cohort_audit.survey.reference import UNKNOWN
     subject="group",
     difference=Measure(
         "Difference",
-        "The group's weighted share of the cohort minus its share of the population. For two axes "
+        "This is the group's weighted share of the cohort minus its share of the "
+        "population. For two axes "
         "together, it is the largest such gap among their combinations.",
         "pp",
         "both",
     ),
-    simulated=Measure("Simulated", "The group's weighted share of the cohort.", "%"),
-    survey=Measure("Real people", "The group's share of the population.", "%", "survey"),
+    simulated=Measure(
+        "Simulated",
+        "This is the weight of the group's rows over that of all rows whose level is known.",
+        "%",
+    ),
+    survey=Measure(
+        "Real people",
+        "This is the group's survey weight over the whole population's.",
+        "%",
+        "survey",
+    ),
 )
 def mix(cohort: Cohort) -> Iterator[Comparison]:
     """Every level must be shown right. Pairs of axes must only not be shown wrong."""

@@ -25,17 +25,27 @@ _SHORT = 1.5  # One persona's error may be this many times the tolerance.
     applies=lambda _: None,
     error=Measure(
         "Error of a persona's mean",
-        "The root of the variance between draws times the mean of 1 / draws over the personas.",
+        "This is the root of the variance between draws times the mean of 1 / draws over "
+        "the personas.",
     ),
-    within=Measure("Draw variance", "The pooled variance between draws of one persona."),
-    between=Measure("Persona variance", "The ANOVA variance of the personas' true means."),
+    within=Measure("Draw variance", "This is the pooled variance between draws of one persona."),
+    between=Measure("Persona variance", "This is the ANOVA variance of the personas' true means."),
     dependability=Measure(
-        "Dependability", "Persona variance over itself plus the squared error.", "ratio"
+        "Dependability", "This is the persona variance over itself plus the squared error.", "ratio"
     ),
     draws_needed=Measure(
-        "Draws needed", "Draws a persona that bring the error to the tolerance.", "count", "both"
+        "Draws needed",
+        "This is the variance between one persona's draws over the squared tolerance, rounded up: "
+        "the draws of each persona that bring the error to the tolerance.",
+        "count",
+        "both",
     ),
-    draws_advised=Measure("Draws advised", "The same for half the tolerance.", "count", "both"),
+    draws_advised=Measure(
+        "Draws advised",
+        "This is the number of draws of each persona that bring the error to half the tolerance.",
+        "count",
+        "both",
+    ),
 )
 def precision(cohort: Cohort) -> Iterator[Comparison]:
     """The error is sqrt(within * mean(1 / n)), where within = sum(n s^2) / sum(n - 1).

@@ -32,7 +32,8 @@ _SEVERE_BANDS = 2
     on_totals=True,
     value=Measure(
         "Value",
-        "For `sd`, the simulated SD of totals over the real one. For `distribution`, the largest "
+        "For `sd`, this is the simulated SD of totals over the real one. For "
+        "`distribution`, the largest "
         "gap between the two cumulative distributions, in percentage points. For `floor`, the "
         "simulated share at the lowest total minus the real one, in percentage points. For "
         "`severe`, the simulated share in the top two bands over the real one.",
@@ -40,9 +41,20 @@ _SEVERE_BANDS = 2
         "both",
     ),
     simulated=Measure(
-        "Simulated", "The cohort's SD in points, or its share in %.", "ratio", "both"
+        "Simulated",
+        "This is the group's simulated SD of totals in points, or its share in % at the lowest "
+        "total, in the top two bands, or at or below the total where the distributions differ "
+        "most.",
+        "ratio",
+        "both",
     ),
-    survey=Measure("Real people", "The same in the survey.", "ratio", "survey"),
+    survey=Measure(
+        "Real people",
+        "This is the group's real SD of totals in points, or its share in % at the lowest total, "
+        "in the top two bands, or at or below the total where the distributions differ most.",
+        "ratio",
+        "survey",
+    ),
     judged=JUDGED,
 )
 def spread(cohort: Cohort) -> Iterator[Comparison]:

@@ -33,7 +33,8 @@ _UNKNOWN = Interval(np.nan, np.nan, np.nan)
     applies=lambda evidence: evidence.require_items(at_least=FEWEST_ITEMS),
     value=Measure(
         "Value",
-        "For `correlations`, the root mean square difference between the cohort's polychoric "
+        "For `correlations`, this is the root mean square difference between the "
+        "cohort's polychoric "
         "correlations and the survey's, less what noise adds to it. For `worst_pair`, the "
         "largest difference in any one of them. The others come from a "
         "one-factor fit: the lowest loading, the first eigenvalue over the second, Tucker's "
@@ -41,7 +42,13 @@ _UNKNOWN = Interval(np.nan, np.nan, np.nan)
         "p",
         "both",
     ),
-    survey=Measure("Real people", "The same in the weighted survey.", "p", "survey"),
+    survey=Measure(
+        "Real people",
+        "This is the criterion's value from a one-factor fit to the weighted survey's polychoric "
+        "correlations.",
+        "p",
+        "survey",
+    ),
 )
 def structure(cohort: Cohort) -> Iterator[Comparison]:
     evidence, units, pairs = cohort.evidence, cohort.patterns, item_pairs(cohort)

@@ -15,7 +15,8 @@ from cohort_audit.provenance.table import Measure
 REVISION = 2
 ROWS_NEEDED = Measure(
     "Rows needed",
-    "About how many different rows would settle it four times in five, if the cohort is right.",
+    "If the cohort is right, about this many valid rows in all would settle the comparison four "
+    "times in five.",
     "count",
     "both",
 )
@@ -46,8 +47,8 @@ def _table_of(check: Check, pooled: bool = False) -> Analysis:
 
     unit = check.measures[check.judged].unit
     measures = check.measures | {
-        "least": Measure("Least", "The lowest value that passes.", unit, "settings"),
-        "most": Measure("Most", "The highest value that passes.", unit, "settings"),
+        "least": Measure("Least", "This is the lowest value that passes.", unit, "settings"),
+        "most": Measure("Most", "This is the highest value that passes.", unit, "settings"),
         "rows_needed": ROWS_NEEDED,
     }
     rows.__name__, rows.__module__ = check.name, check.compare.__module__

@@ -22,15 +22,18 @@ from cohort_audit.stats.intervals import Interval
     "model framing check",
     Options(weighted=True, revision=REVISION),
     estimate=Measure(
-        "Estimate", "The deciding comparison, from the check's own table.", "ratio", "both"
+        "Estimate", "This is the deciding comparison, from the check's own table.", "ratio", "both"
     ),
     rows_needed=ROWS_NEEDED,
     refused=Measure(
-        "First replies refused", "The share of first replies that were refused or unusable.", "%"
+        "First replies refused",
+        "This is the share of first replies that were refused or unusable.",
+        "%",
     ),
     effective_rows=Measure(
         "Effective rows",
-        "The independent rows that the cohort is worth, allowing for weights, copies and patients "
+        "This is the independent rows that the cohort is worth, allowing for weights, "
+        "copies and patients "
         "who appear more than once: the squared sum of their weights over the sum of the squares.",
         "count",
     ),

@@ -40,9 +40,8 @@ class Cohort:
     @cached_property
     def _described(self) -> Mask:
         """Which rows say who they are. A failed call often does not."""
-        return np.asarray(
-            self.asked.usable | (self.codebook.cells >= 0).any(axis=1)[self.asked.cell]
-        )
+        has_a_level = (self.codebook.cells >= 0).sum(axis=1)[self.asked.cell] > 0
+        return np.asarray(self.asked.usable | has_a_level)
 
     @cached_property
     def _arrangement(self) -> Arrangement:
