@@ -86,8 +86,8 @@ def figure3_gateway_and_flips(tables: Tables) -> Figure | None:
 
 
 def _gateway(panel: Axes, _tables: Tables, rows: Rows) -> None:
-    rows = sorted(rows, key=lambda row: row["rate"])[:MOST_ROWS]
-    plot = DotPlot(panel, rows, "model", "name")
+    rows = sorted(rows, key=lambda row: row["rate"])
+    plot, rows = DotPlot(panel, rows, "model", "name"), rows[:MOST_ROWS]
     panel.barh(
         range(len(rows)), [row["rate"] for row in rows], 0.55, color="#9ecae1", label="Observed"
     )

@@ -69,6 +69,13 @@ def next_steps(
         if verdict["verdict"] == "fail" and verdict["check"] != OWN_CHECK:
             failed[verdict["model"]].add(verdict["check"])
     mendable = any(checks and checks <= _MENDED_BY_WEIGHTS for checks in failed.values())
+    # More rows may never settle a make-up that lies at its limit, and weights would.
+    mendable |= any(
+        (v["check"], v["verdict"], v["rows_needed"]) == ("mix", "unresolved", None)
+        and v["estimate"] is not None
+        and failed[v["model"]] <= _MENDED_BY_WEIGHTS
+        for v in verdicts
+    )
     steps = []
     if weigh := bool(source) and (mendable or needs_weights(tables["uses"].rows())):
         command = shlex.join(["cohort-audit", "reweight", *source, "--out", "reweighted"])

@@ -40,6 +40,11 @@ class Comparison:
     doubt: str | None = None  # Why it must not pass, whatever its interval.
     details: dict[str, Value] = field(default_factory=dict)
 
+    @property
+    def is_of_groups(self) -> bool:
+        """Whether it is about a group or a contrast, which a verdict can then name."""
+        return bool(self.about and self.details["axis"])
+
 
 Compare = Callable[[Cohort], Iterable[Comparison]]
 

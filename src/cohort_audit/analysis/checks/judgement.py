@@ -68,7 +68,9 @@ class Judgement:
     def settled(self) -> list[str]:
         """The groups or contrasts whose every comparison is inside its tolerance."""
         unsettled = {f.comparison.about for f in self.findings if f.status != Status.INSIDE}
-        about = dict.fromkeys(finding.comparison.about for finding in self.findings)
+        about = dict.fromkeys(
+            f.comparison.about for f in self.findings if f.comparison.is_of_groups
+        )
         return [name for name in about if name and name not in unsettled]
 
     def doubted(self, doubt: str) -> "Judgement":

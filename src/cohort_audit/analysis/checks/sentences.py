@@ -88,7 +88,7 @@ def _what_would_settle(cohort: Cohort, finding: Finding) -> str:
 
 def _groups(judgement: Judgement) -> list[str]:
     said = []
-    groups = [f for f in judgement.findings if f.comparison.about]
+    groups = [f for f in judgement.findings if f.comparison.is_of_groups]
     if judgement.settled:
         every = all(finding.status == Status.INSIDE for finding in groups)
         said.append(f"It is shown for {quoted(judgement.settled)}{'' if every else ' alone'}.")
