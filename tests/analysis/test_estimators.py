@@ -119,7 +119,8 @@ def test_the_level_of_a_design(survey, taylor_se):
     )
     assert row["residual"] == pytest.approx(blocks["share"] / 2 @ (blocks["mean"] - blocks["real"]))
     own = np.sqrt((blocks["share"] / 2) ** 2 @ blocks["var"])
-    theirs = taylor_se(SHARE * (TOTAL - mean(TOTAL).over(AXES)))
+    matched = survey.join(frame.group_by(AXES).agg(simulated=TOTAL.mean()), on=AXES)
+    theirs = taylor_se(SHARE * (pl.col("simulated") - TOTAL - row["residual"]), matched)
     assert row["se"] == pytest.approx(np.hypot(own, theirs), rel=0.005)
 
 
@@ -307,7 +308,8 @@ def test_few_draws_of_a_persona_have_the_unbiased_variance():
 def test_a_few_like_scores_borrow_real_peoples_variance():
     row = level(evidence_of(pl.DataFrame({"phq8_total": [0, 0, 0, 1, 0]}))).row(group="all")
     real = nhanes().everyone.total
-    variance = (5 * np.var([0, 0, 0, 1, 0]) + 30 * real.sd**2) / (4 + 30) / 5
+    prior = 30 * (1 - 5 / 1000)
+    variance = (5 * np.var([0, 0, 0, 1, 0]) + prior * real.sd**2) / (4 + prior) / 5
     assert row["se"] == pytest.approx(np.sqrt(variance + real.se**2), rel=1e-4)
 
 

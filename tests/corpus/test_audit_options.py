@@ -94,7 +94,7 @@ def test_the_controls_run_from_python(mirror, tmp_path):
 
 
 def test_a_file_passes_through_the_steps_in_order():
-    steps = ["remarks", "columns", "rows", "answers", "patients", "cohort_file"]
+    steps = ["remarks", "origins", "columns", "rows", "answers", "patients", "cohort_file"]
     root = Path(userfile.__file__).parent
     for path in root.glob("*/*.py"):
         nodes = (n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.ImportFrom))

@@ -213,7 +213,7 @@ def test_a_shipped_model_takes_each_providers_own_id(settings, store):
 
 def test_a_models_name_stays_text(server, store, monkeypatch):
     monkeypatch.setenv("MOCK_KEY", KEY)
-    name = '../<b>"é" ${oc.env:MOCK_KEY}, x'
+    name = '../<b>"é" ${oc.env:MOCK_KEY} x'
     with pytest.warns(UserWarning, match="No price"):
         generate(*TINY, "draws=1", model=name, base_url=server.url, store=store)
     assert server.calls[0].body["model"] == name

@@ -177,10 +177,10 @@ def test_rows_that_stand_for_nobody_get_no_weight(skewed):
     cohort = skewed.drop(TOTAL).with_columns(
         gender=pl.when(row == 0).then(pl.lit("trans_men")).otherwise(pl.col("gender").cast(str)),
         phq2_1=pl.when(row != 1).then("phq2_1"),
-        income=pl.when(row != 2).then("income"),
+        income=pl.when(row != 2).then("income"),  # Such a blank could be anybody.
     )
     weight = reweight(cohort, PHQ2).cohort["cohort_weight"]
-    assert (weight == 0).arg_true().to_list() == [0, 1, 2]
+    assert (weight == 0).arg_true().to_list() == [0, 1]
     clinic = reweight(skewed, PHQ2, "population=screen-positive").cohort
     assert (clinic["cohort_weight"] > 0).to_list() == (skewed["phq2_total"] >= 3).to_list()
 

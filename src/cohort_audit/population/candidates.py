@@ -12,15 +12,13 @@ from cohort_audit.analysis.evidence import Evidence
 from cohort_audit.corpus.corpus import FILE_LINE, MAIN
 from cohort_audit.population.margins import BLANK, Margins
 from cohort_audit.population.people import possible_totals
-from cohort_audit.population.scope import everyone_and_each_level, level_keys, scope_of
+from cohort_audit.population.scope import level_keys, scope_of
 from cohort_audit.settings.schema import Settings
-from cohort_audit.stats.arrays import Floats, Ints, Mask
+from cohort_audit.stats.arrays import Floats, Ints
 from cohort_audit.stats.grouping import distinct
 from cohort_audit.survey.reference import UNKNOWN
 
 _OUTSIDE = -2  # In place of a level's position, for a level that the population lacks.
-# Blanks that are rarer than this part of the survey's own are too few to stand for them.
-_ENOUGH_BLANKS = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -44,11 +42,6 @@ class Candidates:
         if self.cohort.redrawn:
             return alone
         return distinct(np.where(rows.distinct, -1 - alone, rows.persona))[1]
-
-    @property
-    def start(self) -> Floats:
-        """The weight that each row has in an audit, where a patient's rows share one."""
-        return np.asarray(self.cohort.asked.weight / np.bincount(self.patient)[self.patient])
 
     def effective_n(self, weight: Floats) -> float:
         return self.cohort.altered(replace(self.cohort.asked, weight=weight)).totals.effective_n
@@ -77,23 +70,8 @@ def candidates_of(cohort: Cohort, lines: Ints, settings: Settings) -> Candidates
     kept = rows.usable & (levels != _OUTSIDE).all(axis=1)
     kept[kept] = possible_totals(settings)[rows.total[kept]]
 
-    def only(which: Mask) -> Cohort:
-        return replace(cohort, asked=rows[which], memo={})
-
-    matched = set()
-    for column, (axis, own_codes) in zip(levels.T, scope.items(), strict=True):
-        if not (blank := kept & (column == BLANK)).any():
-            continue
-        # An audit takes blanks for the survey's own unless they far outnumber those.
-        target = only(kept).target
-        if axis in target.levels and (
-            UNKNOWN in target.cell_levels[rows.cell[blank], list(target.levels).index(axis)]
-        ):
-            real = everyone_and_each_level(reference, {axis: [*own_codes, UNKNOWN]})
-            least = _ENOUGH_BLANKS * real.weight[-1] / real.weight[0]
-            if real.found[-1] and blank.sum() >= least * kept.sum():
-                matched.add(axis)
-            else:
-                kept &= ~blank
+    cohort = replace(cohort, asked=rows[kept], memo={})
+    # An audit takes blanks for the survey's own where the two are about as common.
+    matched = {axis for axis, own in cohort.target.scope.items() if UNKNOWN in own}
     margins = Margins(reference, settings, scope, frozenset(matched))
-    return Candidates(only(kept), lines[kept], levels[kept], margins, lines)
+    return Candidates(cohort, lines[kept], levels[kept], margins, lines)

@@ -52,7 +52,7 @@ def repair(candidates: Candidates, demands: Demands) -> Repair:
         return _picked(candidates, demands.size)
 
     x, kind = _kinds(candidates, np.arange(len(rows)))
-    ratios = _ratios(x, sum_by(kind, candidates.start, len(x)), (MIN_WEIGHT, demands.max_weight))
+    ratios = _ratios(x, sum_by(kind, rows.weight, len(x)), (MIN_WEIGHT, demands.max_weight))
     if ratios is None:
         bounds = f"{MIN_WEIGHT:g} to {demands.max_weight:g} times a row's own"
         return Repair(candidates, shortfall=f"No weights from {bounds} match the population.")

@@ -28,7 +28,7 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Arrangement:
+class PageOrder:
     """Each part maps its columns to their headings."""
 
     keys: dict[str, str]  # They share the first column.
@@ -37,7 +37,7 @@ class Arrangement:
     constant: dict[str, str]  # Heading -> the text that is the same throughout.
 
 
-def arrange(table: Table) -> Arrangement:
+def arrange(table: Table) -> PageOrder:
     rows, shown = table.rows(), headings(table)
     texts = {c: {wording(table, row, c) for row in rows} for c in shown if c not in table.measures}
     keys, columns, notes, constant = {}, {}, {}, {}
@@ -57,7 +57,7 @@ def arrange(table: Table) -> Arrangement:
             notes[column] = heading
         else:
             columns[column] = heading
-    return Arrangement(keys, columns, notes, constant)
+    return PageOrder(keys, columns, notes, constant)
 
 
 def wording(table: Table, row: dict[str, Any], column: str) -> str:

@@ -71,29 +71,42 @@ class Domains:
         everyone = _variances(self.reference.distribution[0], outcomes)
         return np.asarray((n * own + _PRIOR_RESPONDENTS * everyone) / (n - 1 + _PRIOR_RESPONDENTS))
 
-    def error_variance(self, coefficients: Floats, outcomes: Floats) -> Floats:
+    def error_variance(
+        self, coefficients: Floats, outcomes: Floats, residuals: Floats | None = None
+    ) -> Floats:
         """The variance of each row's sum of coefficients times domain means, for each outcome.
 
         It is sum(a^2 variance / effective n), which allows for the weights, times the design
         effect of clustering (Kish 1965, Survey Sampling, section 8.2), which is never taken below
         1. That effect comes from Taylor linearisation of the same sum in the cross that has most
         of the axes, so where a cross has them all, the variance is the design-based one. An
-        outcome borrows the total's effect, unless it is the screening threshold.
+        outcome that the cross does not hold borrows the total's effect.
+
+        Give `residuals`, a cohort's means less the domains', if the coefficients are the domains'
+        own shares. Their error then counts too.
         """
-        coarse, cross = self._coarse, self.cross
-        scale = np.arange(len(outcomes))[:, None] * 1.0
-        # The threshold is the outcome whose weighted sum the cross holds.
-        screens = np.isclose(cross.histogram.sum(axis=0) @ outcomes, cross.elevated.sum())
-        stored = [(cross.total, scale), (cross.elevated, outcomes[:, [screens.argmax()]])]
-        effects = []
-        for totals, outcome in stored[: 1 + screens.any()]:
-            _, scores = linearise(coarse._sum(totals.T).T, coarse._sum(cross.weight.T).T)
-            clustered = self.reference.design.standard_error(np.nan_to_num(scores) @ coefficients.T)
-            effects.append(
-                divide(clustered**2, coarse._unclustered(coefficients, outcome)[:, 0], 1)
-            )
-        effect = np.where(screens, effects[-1][:, None], effects[0][:, None])
+        cross, scale = self.cross, np.arange(len(outcomes)) * 1.0
+        borrowed = self._design_effect(coefficients, cross.total, scale, None)
+        effect = np.repeat(borrowed[:, None], outcomes.shape[1], axis=1)
+        for totals in (cross.total, cross.elevated):
+            held = np.isclose(cross.histogram.sum(axis=0) @ outcomes, totals.sum(), rtol=1e-8)
+            for at in np.flatnonzero(held)[:1]:
+                own = None if residuals is None else residuals[:, at]
+                effect[:, at] = self._design_effect(coefficients, totals, outcomes[:, at], own)
         return np.asarray(self._unclustered(coefficients, outcomes) * np.maximum(effect, 1))
+
+    def _design_effect(
+        self, coefficients: Floats, totals: Floats, outcome: Floats, residuals: Floats | None
+    ) -> Floats:
+        """A PSU's score is sum(a (t - mean w) / W), less sum(a (r - sum(a r)) w / W) for shares."""
+        coarse = self._coarse
+        weights = coarse._sum(self.cross.weight.T).T
+        scores = np.nan_to_num(linearise(coarse._sum(totals.T).T, weights)[1]) @ coefficients.T
+        if residuals is not None:
+            moves = coefficients * (residuals - (coefficients @ residuals)[:, None])
+            scores -= divide(weights, weights.sum(axis=0), 0) @ moves.T
+        unclustered = coarse._unclustered(coefficients, outcome[:, None])[:, 0]
+        return divide(self.reference.design.standard_error(scores) ** 2, unclustered, 1)
 
     @cached_property
     def share_variance(self) -> Floats:

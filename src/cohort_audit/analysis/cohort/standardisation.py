@@ -2,7 +2,7 @@
 
 Like for like, the cohort's mean in each cell is set against real people's in that cell. A sample
 averages these with its own shares (indirect standardisation), and a design with the
-population's, which are taken as fixed (direct standardisation; Fleiss, Levin and Paik 2003,
+population's (direct standardisation; Fleiss, Levin and Paik 2003,
 chapter 19). As the rows stand, a sample's weighted mean is set against the population's.
 """
 
@@ -20,8 +20,9 @@ from cohort_audit.stats.intervals import Estimate
 from cohort_audit.survey.domains import Domains
 
 # A few skewed scores understate their own variance, so it leans on real people's, as if by this
-# many more units.
+# many more units. It leans less as they grow, and not at all once there are enough.
 _PRIOR_UNITS = 30
+_ENOUGH_UNITS = 1000
 
 
 class Basis(StrEnum):
@@ -76,10 +77,14 @@ class Sums:
         inverse_size = parts.sum(axis=1, keepdims=True)
         expected = parts @ real_variance if self.by_block else inverse_size * real_variance
         units = inverse_size**2 / (parts**2 @ means.inverse_n)  # Satterthwaite's count.
-        df = units - 1 + _PRIOR_UNITS
-        variance = (units * np.maximum(own, 0) + _PRIOR_UNITS * expected) / df
+        prior = _PRIOR_UNITS * np.maximum(1 - units / _ENOUGH_UNITS, 0)
+        df = units - 1 + prior
+        variance = (units * np.maximum(own, 0) + prior * expected) / df
 
-        error = self.domains.error_variance(theirs, outcomes)
+        standardised = self.by_block and self.cohort.designed and fitted is None
+        error = self.domains.error_variance(
+            theirs, outcomes, means.value - real if standardised else None
+        )
         # Chance in a sample's own shares adds to the survey's error, and fades with more rows.
         fading = np.zeros_like(error)
         if self.by_block and not self.cohort.designed:
