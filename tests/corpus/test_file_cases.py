@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from cohort_files import DEFAULTS
 
+from cohort_audit.api.audit import run_audit
 from cohort_audit.corpus.userfile.cohort_file import read_cohort
 from cohort_audit.errors import InputError
 from cohort_audit.settings.compose import compose
@@ -94,6 +95,7 @@ def test_copies_share_their_details_and_dollars_get_their_cut_points():
     corpus = case("copied_rows.csv")
     assert corpus.draws["details"].unique_counts().to_list() == [10] * 6
     assert "1.3 and 3.5 times the poverty line" in corpus.caveats[0]
+    assert "its 60 rows are judged as 6." in run_audit(corpus, compose()).remarks[0]
 
 
 def test_a_reasoning_models_draft_is_never_scored():

@@ -26,6 +26,8 @@ def test_it_runs_every_analysis_on_the_whole_corpus(bundled):
     assert values["corpus.valid"] == len(MODELS) * 120 * 2 * 30
     assert set(pl.read_csv(bundled / "tables/not_computed.csv")["table"]) == {
         "failures",
+        "mix",
+        "set_aside",
         "problems",
     }
     assert len(list(bundled.glob("figures/figure[1-4]_*.png"))) == 4

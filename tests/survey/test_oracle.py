@@ -211,7 +211,20 @@ def test_each_shipped_reference_is_current_and_three_are_rebuilt_exactly(mirror,
     if (survey[-4:], instrument, population) not in REBUILT:
         return
     rebuilt = write_reference(settings, tmp_path)
-    assert gzip.decompress(rebuilt.read_bytes()) == gzip.decompress(shipped.read_bytes())
+    ours, theirs = (json.loads(gzip.decompress(path.read_bytes())) for path in (rebuilt, shipped))
+    # An optimiser fits the graded model, and stops a little elsewhere on another processor.
+    fitted = [
+        np.hstack([np.ravel(part) for part in _fitted_parts(document)] or [0])
+        for document in (ours, theirs)
+    ]
+    assert fitted[0] == pytest.approx(fitted[1], rel=1e-3)
+    assert ours == theirs
+
+
+def _fitted_parts(document):
+    yield from (document.pop("graded") or {}).values()
+    for levels in document["item_sums"].values():
+        yield from (sums.pop("tails") for sums in levels.values())
 
 
 def test_a_domain_on_the_command_line(mirror, cli):

@@ -75,8 +75,8 @@ class Inventory:
             missing, progress = self._missing(request), self.progress_of[request.id]
             untried.append((request, missing & ~progress.failed))
             (failed if progress.answered else hopeless).append((request, missing & progress.failed))
-        for turn in (untried, failed, hopeless):
-            masks = [(request, mask) for request, mask in turn if mask]
+        for wave in (untried, failed, hopeless):
+            masks = [(request, mask) for request, mask in wave if mask]
             for draw in range(max((mask.bit_length() for _, mask in masks), default=0)):
                 yield from ((request, draw) for request, mask in masks if mask >> draw & 1)
 
