@@ -200,7 +200,7 @@ REBUILT = {
 @pytest.mark.parametrize(
     "shipped", sorted((RECEIPTS / "reference").iterdir()), ids=lambda p: p.name
 )
-def test_each_shipped_reference_is_current_and_three_are_rebuilt_exactly(mirror, tmp_path, shipped):
+def test_each_shipped_reference_is_current_and_three_are_rebuilt(mirror, tmp_path, shipped):
     survey, instrument, part = re.fullmatch(r"(.+)-(phq\d)(.*)\.json\.gz", shipped.name).groups()
     population = "screen-positive" if part else "adults"
     settings = compose(
@@ -211,20 +211,30 @@ def test_each_shipped_reference_is_current_and_three_are_rebuilt_exactly(mirror,
     if (survey[-4:], instrument, population) not in REBUILT:
         return
     rebuilt = write_reference(settings, tmp_path)
-    ours, theirs = (json.loads(gzip.decompress(path.read_bytes())) for path in (rebuilt, shipped))
-    # An optimiser fits the graded model, and stops a little elsewhere on another processor.
-    fitted = [
-        np.hstack([np.ravel(part) for part in _fitted_parts(document)] or [0])
-        for document in (ours, theirs)
-    ]
-    assert fitted[0] == pytest.approx(fitted[1], rel=1e-3)
-    assert ours == theirs
+    ours, theirs = (
+        dict(leaves(json.loads(gzip.decompress(path.read_bytes())))) for path in (rebuilt, shipped)
+    )
+    assert ours.keys() == theirs.keys()
+    for key, value in ours.items():
+        if not isinstance(value, np.ndarray):
+            assert value == theirs[key], key
+            continue
+        # Processors round the last of 11 digits differently, and stop an optimiser elsewhere.
+        fitted = "graded" in key or "tails" in key
+        np.testing.assert_allclose(
+            value, theirs[key], 1e-3 if fitted else 1e-9, 1e-12, err_msg=str(key)
+        )
 
 
-def _fitted_parts(document):
-    yield from (document.pop("graded") or {}).values()
-    for levels in document["item_sums"].values():
-        yield from (sums.pop("tails") for sums in levels.values())
+def leaves(part, path=()):
+    """Each array of numbers in a document, and each other value, under its path."""
+    if isinstance(part, dict):
+        for key, value in part.items():
+            yield from leaves(value, (*path, key))
+    elif isinstance(part, list) and part and isinstance(part[0], dict):
+        yield from leaves(dict(enumerate(part)), path)
+    else:
+        yield path, np.asarray(part, float) if np.asarray(part).dtype.kind in "if" else part
 
 
 def test_a_domain_on_the_command_line(mirror, cli):
