@@ -130,7 +130,7 @@ class Place:
         return Comparison(
             "_".join(filter(None, key)),
             what,
-            cohort.source(group),
+            cohort.source(group, matched=self.basis == Basis.LIKE_FOR_LIKE),
             interval,
             tolerance,
             reach,

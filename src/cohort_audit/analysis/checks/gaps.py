@@ -72,7 +72,7 @@ def gaps(cohort: Cohort) -> Iterator[Comparison]:
         yield Comparison(
             contrast.name,
             f"the gap for “{described['label']}”",
-            cohort.source(*contrast.groups),
+            cohort.source(*contrast.groups, matched=True),
             ratio.interval,
             band,
             reach,

@@ -86,7 +86,7 @@ def precision(cohort: Cohort) -> Iterator[Comparison]:
     yield Comparison(
         ALL,
         "the error of a persona's mean",
-        cohort.source(whole=True),
+        cohort.usable_source,
         interval,
         (-np.inf, most),
         Reach(error * slack, 0, most),

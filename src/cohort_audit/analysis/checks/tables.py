@@ -62,7 +62,7 @@ def _rows(cohort: Cohort, check: Check) -> Iterator[Row]:
     if not judgement.findings:
         status = Status.UNCLEAR if judgement.verdict == Verdict.UNRESOLVED else None
         values = {**place, check.subject: ALL, check.judged: None, "status": status}
-        yield Row(cohort.source(whole=True), **values, reason=judgement.reason)
+        yield Row(cohort.usable_source, **values, reason=judgement.reason)
     for finding in judgement.findings:
         comparison = finding.comparison
         ends = dict(zip(("least", "most"), comparison.tolerance, strict=True))

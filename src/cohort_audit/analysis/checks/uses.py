@@ -57,7 +57,7 @@ def uses(evidence: Evidence) -> Iterator[Row]:
             for name, use in USES.items():
                 fitness, purpose, reason = _decide(cohort, use, judgements)
                 yield Row(
-                    cohort.source(whole=True),
+                    cohort.usable_source,
                     model=model,
                     use=name,
                     purpose=purpose,

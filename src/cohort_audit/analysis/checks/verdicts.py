@@ -49,7 +49,7 @@ def verdicts(evidence: Evidence) -> Iterator[Row]:
             later = _later_verdict(cohort, check, judgement.verdict)
             deciding = judgement.deciding
             yield Row(
-                deciding.comparison.source if deciding else cohort.source(whole=True),
+                deciding.comparison.source if deciding else cohort.usable_source,
                 **shared,
                 check=check.name,
                 verdict=judgement.verdict,

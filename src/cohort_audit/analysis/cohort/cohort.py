@@ -1,5 +1,6 @@
 """A cohort: one model's rows, under one framing or all. It knows nothing of other models'."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -171,21 +172,45 @@ class Cohort:
     def has_repeated_patients(self) -> bool:
         return bool((self._patient != SINGLE).any())
 
-    def source(self, *groups: Group, whole: bool = False) -> DrawFilter:
-        """The usable draws of these groups of one axis. `whole` keeps those out of the frame."""
+    @cached_property
+    def usable_source(self) -> DrawFilter:
+        """Every usable draw, with those that are out of the frame."""
         conditions = [self.evidence.usable, sql_in("arm", [MAIN])]
         named = {"model": self.model, "framing": self.framing}
         conditions += [sql_in(key, [name]) for key, name in named.items() if name != ALL]
-        if whole:
-            return DrawFilter(" AND ".join(conditions), int(self.asked.usable.sum()))
-        for name, axis in self.evidence.axes.items() if self.balanced else ():
-            if outside := [key for key, level in axis.levels.items() if not level.in_frame]:
-                conditions.append(sql_not_in(name, outside))
-        draws = len(self.rows)
+        return DrawFilter(" AND ".join(conditions), int(self.asked.usable.sum()))
+
+    def source(self, *groups: Group, matched: bool = False) -> DrawFilter:
+        """The judged draws of these groups of one axis; if `matched`, of the survey's levels."""
+        conditions, kept = self._matched_levels if matched else self._judged_levels
         if groups and (column := groups[0].axis):
-            conditions.append(sql_in(column, [group.level for group in groups]))
-            draws = sum(self._block_rows[self.blocks_in(group)].sum() for group in groups)
-        return DrawFilter(" AND ".join(conditions), int(draws))
+            conditions = [*conditions, sql_in(column, [group.level for group in groups])]
+            kept = kept & np.any([self.blocks_in(group) for group in groups], axis=0)
+        sql = " AND ".join([self.usable_source.sql, *conditions])
+        return DrawFilter(sql, int(self._block_rows[kept].sum()))
+
+    @cached_property
+    def _judged_levels(self) -> tuple[list[str], Mask]:
+        return self._without(())
+
+    @cached_property
+    def _matched_levels(self) -> tuple[list[str], Mask]:
+        return self._without(self.target.levels)
+
+    def _without(self, matched_axes: Collection[str]) -> tuple[list[str], Mask]:
+        """The SQL that leaves out a design's levels that are out of the frame, and on these axes
+        the levels that the survey lacks; and the blocks that remain."""
+        conditions, kept = [], np.ones(len(self.block_cell), dtype=bool)
+        for name, axis in self.evidence.axes.items():
+            if left_out := [
+                key
+                for key, level in axis.levels.items()
+                if (self.balanced and not level.in_frame)
+                or (name in matched_axes and key not in self.target.levels[name])
+            ]:
+                conditions.append(sql_not_in(name, left_out))
+                kept &= ~np.any([self.blocks_in(Group(name, key)) for key in left_out], axis=0)
+        return conditions, kept
 
     @cached_property
     def _block_rows(self) -> Ints:
