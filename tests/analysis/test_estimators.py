@@ -182,6 +182,12 @@ def test_a_small_group_is_held_to_cohens_h(adults):
     assert np.diff(angles) == pytest.approx(0.2)
 
 
+def clustering():
+    """The design effect of the survey's mean, beyond that of its weights."""
+    real = nhanes().everyone.total
+    return (real.se / real.sd) ** 2 * real.weight**2 / nhanes().joint.squared_weight.sum()
+
+
 def test_coherence_with_weights(evidence, cohort):
     real, tails = nhanes(), survey_norms(nhanes(), 0).tails(cohort.select(ITEMS).to_numpy())
     ranked = cohort.with_columns(erratic=tails[:, 2]).filter(tails[:, 0] > 0)
@@ -196,7 +202,8 @@ def test_coherence_with_weights(evidence, cohort):
         * (1 - real.distribution[0][0])
     )
     relative = np.hypot(
-        weighted_se(ranked, pl.col("erratic")) / share, np.sqrt(0.95 / 0.05 / survey_n)
+        weighted_se(ranked, pl.col("erratic")) / share,
+        np.sqrt(0.95 / 0.05 * clustering() / survey_n),
     )
     assert np.log(row["ratio_high"] / row["ratio_low"]) == pytest.approx(2 * Z * relative, rel=0.07)
 
@@ -205,7 +212,7 @@ def test_coherence_keeps_the_surveys_error_however_large_the_cohort(whole_survey
     frame = patients(whole_survey.select(*ITEMS, "sample_weight", "psu"), 200_000)
     row = coherence(evidence_of(frame)).row(tail="erratic")
     # About 12,000 effective respondents can be ranked, and 135,000 rows.
-    relative = np.sqrt(0.95 / 0.05 * (1 / 12_000 + 1 / 135_000))
+    relative = np.sqrt(0.95 / 0.05 * (clustering() / 12_000 + 1 / 135_000))
     assert np.log(row["ratio_high"] / row["ratio_low"]) == pytest.approx(2 * Z * relative, rel=0.15)
 
 

@@ -1,6 +1,7 @@
 """Does one answer look like one person's? Person fit, ranked among people with the same total."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from cohort_audit.provenance.table import Measure
 from cohort_audit.stats.arrays import Floats, divide
 from cohort_audit.stats.intervals import Estimate
 from cohort_audit.stats.ratios import share_ratio
+from cohort_audit.survey.domains import Domains
 from cohort_audit.survey.item_sums import FEWEST_ITEMS
 from cohort_audit.survey.reference import FEWEST_RANKED, ItemSums
 
@@ -72,6 +74,7 @@ def coherence(cohort: Cohort) -> Iterator[Comparison]:
             pair = _shares(
                 items.simulated, items.survey, column, by_unit, squared_weight, fractions[column]
             )
+            pair = _clustered(pair, cohort.target.groups((items.group,)))
             yield Place(cohort, items.group).comparison(
                 tail,
                 f"the share of {words} answers",
@@ -84,6 +87,15 @@ def coherence(cohort: Cohort) -> Iterator[Comparison]:
                 survey=100 * pair.survey.value,
                 ranked=round(pair.size),
             )
+
+
+def _clustered(pair: Pair, people: Domains) -> Pair:
+    """The survey's error, with the design effect of clustering that these people's mean has."""
+    totals = np.arange(people.histogram.shape[1])[:, None] * 1.0
+    unclustered = divide(people.variances(totals), people.effective_n, 0)
+    effect = divide(people.error_variance(np.ones((1, 1)), totals), unclustered, 1).item()
+    se = pair.survey.se * np.sqrt(max(effect, 1))
+    return replace(pair, survey=replace(pair.survey, se=se), lasting_se=se)
 
 
 def _shares(

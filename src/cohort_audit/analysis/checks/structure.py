@@ -23,6 +23,7 @@ from cohort_audit.stats.psychometrics.matrix import compact, correlations_of, co
 from cohort_audit.survey.item_sums import FEWEST_ITEMS, whole_survey
 from cohort_audit.survey.reference import Reference
 
+_SPARSE_ROWS = 100
 _UNKNOWN = Interval(np.nan, np.nan, np.nan)
 
 
@@ -75,6 +76,8 @@ def structure(cohort: Cohort) -> Iterator[Comparison]:
     expected, lasting = (theirs.unit_variance / n[:, None] for n in (sizes, real_sizes))
     # Sparse tables understate their own variance, so it is at least what real people's is.
     errors = np.sqrt(np.maximum(ours.unit_variance / sizes[:, None], expected) + lasting)
+    # Their tails are long too, in a measure that fades quickly with size.
+    errors *= np.hypot(1, _SPARSE_ROWS / sizes)[:, None]
     reaches = noise.reach * np.sqrt([expected.mean(axis=1), lasting.mean(axis=1)]).T
     # The polychoric correlations of a few people are erratic, so they neither pass nor fail.
     enough = np.minimum(sizes, real_sizes) >= method.tolerance.min_draws
