@@ -34,6 +34,8 @@ def test_it_runs_every_analysis_on_the_whole_corpus(bundled):
     verdicts = pl.read_csv(bundled / "verdicts.csv")
     assert verdicts.columns[:5] == ["model", "framing", "check", "verdict", "reason"]
     assert verdicts.height == len(MODELS) * 3 * len(CHECKS)
+    weak = verdicts.filter(model="smollm2-360m", framing="all", check="structure")
+    assert weak["verdict"].item() == "fail"
 
 
 def test_it_gives_the_committed_numbers(bundled):
