@@ -1,7 +1,6 @@
 """The bootstrap, as a matrix of weights, and its percentile intervals."""
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
 
 from cohort_audit.stats.arrays import Floats
 from cohort_audit.stats.intervals import Interval
@@ -11,11 +10,6 @@ def percentile_interval(value: float, replicates: Floats, tail: float = 0.025) -
     defined = replicates[np.isfinite(replicates)]
     ends = np.quantile(defined, [tail, 1 - tail]) if len(defined) else [np.nan, np.nan]
     return Interval(value, *map(float, ends))
-
-
-def expanded_tail(tail: float, units: int) -> float:
-    """The tail that makes a percentile interval on few units cover (Hesterberg 2015)."""
-    return float(ndtr(np.sqrt(units / (units - 1)) * stdtrit(units - 1, tail)))
 
 
 def resampling_weights(units: int, replicates: int, rng: np.random.Generator) -> Floats:

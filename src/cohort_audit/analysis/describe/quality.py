@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from cohort_audit.analysis.evidence import Evidence, UnsupportedError, once
+from cohort_audit.analysis.evidence import Evidence, UnsupportedError
 from cohort_audit.analysis.selection import sql_in
 from cohort_audit.analysis.tables import DrawFilter, Row, table
-from cohort_audit.corpus.corpus import ALL, MAIN, UNNAMED
+from cohort_audit.corpus.corpus import MAIN
 from cohort_audit.provenance.table import Measure
 
 _ROWS = Measure("Draws", "This counts the draws that were asked for, valid or not.", "count")
@@ -28,7 +28,6 @@ _RETRIED = Measure(
     "count",
 )
 _WORST_PERSONAS = 500
-_FEW_INVALID = 5  # Fewer, in a small group, are not held against a cohort.
 
 
 @table(
@@ -105,26 +104,6 @@ def problems(evidence: Evidence) -> Iterator[Row]:
     if (found := counts.collect()).is_empty():
         raise UnsupportedError("Every draw is valid.")
     yield from _rows(found, "model", "problem")
-
-
-@once
-def poorly_answered(evidence: Evidence) -> dict[tuple[str, str], str]:
-    """For each model and framing that has one: a part of it with too few valid answers."""
-    found: dict[tuple[str, str], str] = {}
-    if not evidence.corpus.draws["problem"].count():
-        return found
-    invalid = pl.col("rows") - pl.col("valid")
-    poor = pl.col("valid") < evidence.method.tolerance.min_valid * pl.col("rows")
-    for axis in [None, *evidence.axes]:
-        counts = _counted(evidence, "model", "framing", *filter(None, [axis]))
-        for row in (
-            counts.filter(poor, invalid >= _FEW_INVALID).drop_nulls(axis or "model").to_dicts()
-        ):
-            part = f" for “{evidence.axes[axis].levels[row[axis]].label}”" if axis else ""
-            under = "" if row["framing"] == UNNAMED else f" under {row['framing']}"
-            for framing in (row["framing"], ALL):
-                found.setdefault((row["model"], framing), f"{row['invalid']:.0f}%{part}{under}")
-    return found
 
 
 def sampled_locally(evidence: Evidence, model: str, arm: str = MAIN) -> bool:
